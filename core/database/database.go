@@ -1,0 +1,135 @@
+// Package database opens the SQLite databases of the relay, the cache and the
+// agent host: one writer beside a pool of readers, migrated on opening.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // registers the driver
+
+	"buzz/core/fault"
+)
+
+// A DB is one database file. A commit is on disk when it returns.
+type DB struct {
+	Reader *sql.DB // many connections that cannot write
+	Writer *sql.DB // one connection
+}
+
+// Open opens the database at path, creating it and its folder for the user
+// alone if need be, and applies the goose migrations at the root of
+// migrations. A database from a later release is left untouched and refused
+// with fault.ErrTooNew.
+func Open(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
+	db, err := open(ctx, path, migrations)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return db, nil
+}
+
+func open(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
+	path, err := create(path)
+	if err != nil {
+		return nil, err
+	}
+	writer, err := connect(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)")
+	if err != nil {
+		return nil, err
+	}
+	if err := migrate(ctx, writer, migrations); err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader, err := connect(path, max(4, runtime.GOMAXPROCS(0)), "query_only(ON)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return &DB{Reader: reader, Writer: writer}, nil
+}
+
+// create makes sure that the file exists, and returns its absolute path.
+// SQLite would create it readable by everyone.
+func create(path string) (string, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Abs(path)
+}
+
+func connect(path string, connections int, pragmas ...string) (*sql.DB, error) {
+	// busy_timeout comes first, because switching to WAL may have to wait.
+	options := url.Values{"_pragma": append([]string{"busy_timeout(10000)"}, pragmas...)}
+	if connections == 1 {
+		options.Set("_txlock", "immediate")
+	}
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options.Encode()}
+	db, err := sql.Open("sqlite", dsn.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, migrations, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	switch {
+	case err != nil:
+		return err
+	case stored > known:
+		return fmt.Errorf("%w (format %d; this version reads up to %d)", fault.ErrTooNew, stored, known)
+	case stored < known:
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+// Write runs fn in a transaction and commits it, unless fn fails. Writes take turns.
+func (db *DB) Write(ctx context.Context, fn func(*sql.Tx) error) error {
+	tx, err := db.Writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // does nothing after a commit
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Close closes both pools.
+func (db *DB) Close() error { return errors.Join(db.Reader.Close(), db.Writer.Close()) }
+
+// Collect reads every row of a query with scan, and closes the rows.
+func Collect[T any](rows *sql.Rows, scan func(*sql.Rows, *T) error) ([]T, error) {
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		var v T
+		if err := scan(rows, &v); err != nil {
+			return nil, err
+		}
+		all = append(all, v)
+	}
+	return all, rows.Err()
+}

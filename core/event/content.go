@@ -1,0 +1,24 @@
+package event
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// encode returns v as an event's content. It is given only plain structs,
+// which always marshal.
+func encode[T any](v T) string {
+	b, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(b)
+}
+
+// decode reads e's content into v.
+func decode[T any](e *Event, v *T) error {
+	if err := json.Unmarshal([]byte(e.Content), v); err != nil {
+		return invalid(fmt.Sprintf("content of kind %d is not the expected JSON", e.Kind))
+	}
+	return nil
+}
