@@ -1,0 +1,114 @@
+package look
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"sync"
+
+	"fyne.io/fyne/v2"
+	"github.com/fyne-io/oksvg"
+	"github.com/srwiley/rasterx"
+
+	"buzz/assets"
+)
+
+// AppIcon is the app's own mark.
+var AppIcon fyne.Resource = fyne.NewStaticResource("buzz.png", assets.AppIcon)
+
+// An Icon names a Lucide icon in the assets.
+type Icon string
+
+// The icons. NoIcon draws nothing.
+const (
+	NoIcon            Icon = ""
+	IconArrowDown     Icon = "arrow-down"
+	IconArrowLeft     Icon = "arrow-left"
+	IconAtSign        Icon = "at-sign"
+	IconBold          Icon = "bold"
+	IconBot           Icon = "bot"
+	IconCheck         Icon = "check"
+	IconChevronDown   Icon = "chevron-down"
+	IconChevronRight  Icon = "chevron-right"
+	IconChevronUp     Icon = "chevron-up"
+	IconCircle        Icon = "circle"
+	IconCircleAlert   Icon = "circle-alert"
+	IconCircleCheck   Icon = "circle-check"
+	IconCircleDot     Icon = "circle-dot"
+	IconClock         Icon = "clock"
+	IconCode          Icon = "code"
+	IconCopy          Icon = "copy"
+	IconEllipsis      Icon = "ellipsis"
+	IconHash          Icon = "hash"
+	IconInfo          Icon = "info"
+	IconItalic        Icon = "italic"
+	IconKey           Icon = "key-round"
+	IconLoader        Icon = "loader-circle"
+	IconLock          Icon = "lock"
+	IconMessageSquare Icon = "message-square"
+	IconPencil        Icon = "pencil"
+	IconPlay          Icon = "play"
+	IconPlus          Icon = "plus"
+	IconReceiptText   Icon = "receipt-text"
+	IconRefresh       Icon = "refresh-cw"
+	IconSearch        Icon = "search"
+	IconSend          Icon = "send-horizontal"
+	IconSettings      Icon = "settings"
+	IconShieldCheck   Icon = "shield-check"
+	IconSmilePlus     Icon = "smile-plus"
+	IconSquare        Icon = "square"
+	IconTrash         Icon = "trash"
+	IconUserPlus      Icon = "user-plus"
+	IconUsers         Icon = "users"
+	IconWifiOff       Icon = "wifi-off"
+	IconX             Icon = "x"
+)
+
+type drawing struct {
+	icon   Icon
+	color  color.NRGBA
+	pixels int
+}
+
+// drawings maps a drawing to its image.Image. Icons, roles and screen scales
+// are all few, so nothing is evicted.
+var drawings sync.Map
+
+// Image returns the icon in the current colour of role, as a square of that
+// many pixels. The result is shared and must not be changed.
+//
+// Fyne cannot do this itself: it recolours only fills, and keeps a stroke's
+// width in pixels whatever the size of the picture.
+func (i Icon) Image(role Role, pixels int) image.Image {
+	key := drawing{i, color.NRGBAModel.Convert(Color(role)).(color.NRGBA), pixels}
+	img, ok := drawings.Load(key)
+	if !ok {
+		img, _ = drawings.LoadOrStore(key, key.draw())
+	}
+	return img.(image.Image)
+}
+
+func (d drawing) draw() image.Image {
+	img := image.NewRGBA(image.Rect(0, 0, d.pixels, d.pixels))
+	if d.icon == NoIcon {
+		return img
+	}
+	source, err := assets.Icons.ReadFile("icons/" + string(d.icon) + ".svg")
+	if err != nil {
+		panic(fmt.Sprintf("icon %s is not among the assets", d.icon))
+	}
+	hex := fmt.Sprintf("#%02x%02x%02x", d.color.R, d.color.G, d.color.B)
+	svg, err := oksvg.ReadReplacingCurrentColor(bytes.NewReader(source), hex, oksvg.StrictErrorMode)
+	if err != nil {
+		panic(fmt.Sprintf("icon %s: %v", d.icon, err))
+	}
+	side := float64(d.pixels)
+	svg.SetTarget(0, 0, side, side)
+	for p := range svg.SVGPaths {
+		svg.SVGPaths[p].LineWidth *= side / svg.ViewBox.W
+	}
+	scanner := rasterx.NewScannerGV(d.pixels, d.pixels, img, img.Bounds())
+	svg.Draw(rasterx.NewDasher(d.pixels, d.pixels, scanner), 1)
+	return img
+}
