@@ -1,0 +1,125 @@
+// Package typeset measures text and breaks it into lines, never inside a
+// user-perceived character. Offsets are in bytes. It belongs to the UI thread.
+package typeset
+
+import (
+	"iter"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"fyne.io/fyne/v2"
+	"github.com/rivo/uniseg"
+)
+
+// A Font is one of the theme's fonts at a size.
+type Font struct {
+	Size  float32
+	Style fyne.TextStyle
+}
+
+// Width returns the width of s as Fyne draws it. It shapes the text, which is
+// slow: use it for what is in view, and a [Ruler] for the rest.
+func (f Font) Width(s string) float32 {
+	if s == "" {
+		return 0
+	}
+	return fyne.MeasureText(Drawn(s), f.Size, f.Style).Width
+}
+
+// Drawn returns s as it must be given to a canvas.Text: a tab is four spaces
+// wide wherever it stands.
+func Drawn(s string) string {
+	return strings.ReplaceAll(s, "\t", "    ")
+}
+
+// Baseline returns the distance from the top of drawn text to its baseline.
+func (f Font) Baseline() float32 {
+	_, baseline := fyne.CurrentApp().Driver().RenderedTextSize("x", f.Size, f.Style, nil)
+	return baseline
+}
+
+// OffsetAt returns the boundary between characters of s that is nearest to x.
+func (f Font) OffsetAt(s string, x float32) int {
+	bounds := []int{0}
+	for offset, cluster := range Clusters(s) {
+		bounds = append(bounds, offset+len(cluster))
+	}
+	return bounds[sort.Search(len(bounds)-1, func(i int) bool {
+		return (f.Width(s[:bounds[i]])+f.Width(s[:bounds[i+1]]))/2 > x
+	})]
+}
+
+// maxCluster is longer than any emoji or syllable. It cuts up piles of
+// combining marks, which take quadratic time to shape.
+const maxCluster = 64
+
+// Clusters yields the user-perceived characters of s with their offsets.
+func Clusters(s string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for offset := 0; offset < len(s); {
+			end := min(offset+maxCluster, len(s))
+			for end < len(s) && !utf8.RuneStart(s[end]) {
+				end++
+			}
+			cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(s[offset:end], -1)
+			if !yield(offset, cluster) {
+				return
+			}
+			offset += len(cluster)
+		}
+	}
+}
+
+// A Ruler estimates widths from those of single characters, which it
+// remembers. It knows no kerning, so it errs a little on the wide side.
+type Ruler struct {
+	font  Font
+	ascii [utf8.RuneSelf]float32
+	other map[string]float32
+}
+
+// maxRemembered bounds the characters that a ruler measures. Any more are
+// taken to be square, so that a message cannot make it shape all of Unicode.
+const maxRemembered = 2048
+
+var rulers = map[Font]*Ruler{}
+
+// Ruler returns the font's ruler.
+func (f Font) Ruler() *Ruler {
+	r := rulers[f]
+	if r == nil {
+		r = &Ruler{font: f, other: map[string]float32{}}
+		rulers[f] = r
+	}
+	return r
+}
+
+// Advance returns the room that one user-perceived character takes.
+func (r *Ruler) Advance(cluster string) float32 {
+	first, size := utf8.DecodeRuneInString(cluster)
+	if len(cluster) == 1 && first < utf8.RuneSelf {
+		if r.ascii[first] == 0 {
+			r.ascii[first] = r.measure(cluster)
+		}
+		return r.ascii[first]
+	}
+	if size == len(cluster) && unicode.Is(unicode.Han, first) {
+		cluster = "中" // they are all as wide
+	}
+	width, known := r.other[cluster]
+	if !known {
+		if len(r.other) >= maxRemembered {
+			return r.font.Size * 1.25
+		}
+		width = r.measure(cluster)
+		r.other[strings.Clone(cluster)] = width // a copy, lest it keep a whole message alive
+	}
+	return width
+}
+
+// measure gives even invisible characters some room, which bounds the bytes on a line.
+func (r *Ruler) measure(cluster string) float32 {
+	return max(r.font.Width(cluster), float32(len(cluster))/4)
+}
