@@ -1,0 +1,102 @@
+package widgets
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+
+	"buzz/ui/internal/look"
+)
+
+// painted renders content, and calls paint to bring it up to date with its
+// widget and the theme.
+type painted struct {
+	content fyne.CanvasObject
+	paint   func()
+}
+
+func newPainted(content fyne.CanvasObject, paint func()) fyne.WidgetRenderer {
+	paint()
+	return painted{content, paint}
+}
+
+func (p painted) Layout(size fyne.Size) {
+	if c, ok := p.content.(*fyne.Container); ok && c.Size() == size {
+		c.Layout.Layout(c.Objects, size) // Resize would do nothing
+		return
+	}
+	p.content.Resize(size)
+}
+
+func (p painted) MinSize() fyne.Size           { return p.content.MinSize() }
+func (p painted) Objects() []fyne.CanvasObject { return []fyne.CanvasObject{p.content} }
+func (p painted) Destroy()                     {}
+
+func (p painted) Refresh() {
+	p.paint()
+	p.content.Refresh()
+}
+
+func paintRectangle(r *canvas.Rectangle, fill, border look.Role, radius float32) {
+	r.FillColor, r.StrokeColor, r.CornerRadius, r.StrokeWidth = look.Color(fill), look.Color(border), radius, 0
+	if border != look.None {
+		r.StrokeWidth = 1
+	}
+}
+
+// A Box draws a fill and a border behind its content. Call Refresh after
+// changing a field.
+type Box struct {
+	widget.BaseWidget
+	Fill, Border look.Role
+	Radius       float32
+
+	shape  *canvas.Rectangle
+	layers *fyne.Container
+}
+
+// NewFill returns a plain surface behind content, which may be nil.
+func NewFill(fill look.Role, content fyne.CanvasObject) *Box {
+	b := &Box{Fill: fill, shape: &canvas.Rectangle{}}
+	b.layers = container.New(frame{}, b.shape)
+	if content != nil {
+		b.layers.Objects = append(b.layers.Objects, content)
+	}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// NewCard returns a rounded, outlined surface behind content.
+func NewCard(fill look.Role, content fyne.CanvasObject) *Box {
+	b := NewFill(fill, content)
+	b.Border, b.Radius = look.Line, look.RadiusCard
+	return b
+}
+
+// NewDivider returns a line one unit thick, which runs whichever way its
+// layout stretches it.
+func NewDivider() *Box { return NewFill(look.Line, nil) }
+
+// HeightFor implements Wrapper.
+func (b *Box) HeightFor(width float32) float32 { return HeightFor(b.layers, width) }
+
+// CreateRenderer implements fyne.Widget.
+func (b *Box) CreateRenderer() fyne.WidgetRenderer {
+	return newPainted(b.layers, func() { paintRectangle(b.shape, b.Fill, b.Border, b.Radius) })
+}
+
+// NewBadge returns a pill of accent colour around a short text, such as a count.
+func NewBadge(text string) *Box {
+	style := Style{Role: look.OnAccent, Size: look.SizeSmall - 1, Bold: true}.Centered()
+	b := NewFill(look.Accent, Sized(max(18, style.width(text)+10), 18, NewLabel(text, style)))
+	b.Radius = 9
+	return b
+}
+
+// NewTag returns a small outlined word, such as AGENT.
+func NewTag(text string, role look.Role) *Box {
+	b := NewFill(look.None, Pad(0, 5, NewLabel(text, Style{Role: role, Size: look.SizeTiny, Bold: true})))
+	b.Border, b.Radius = role, 4
+	return b
+}

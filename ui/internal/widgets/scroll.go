@@ -1,0 +1,45 @@
+package widgets
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
+)
+
+// A Scroll shows content at its own width and scrolls what is too tall.
+type Scroll struct {
+	widget.BaseWidget
+	content fyne.CanvasObject
+	view    *container.Scroll
+}
+
+// NewScroll returns a Scroll around content.
+func NewScroll(content fyne.CanvasObject) *Scroll {
+	s := &Scroll{content: content}
+	s.view = container.NewVScroll(container.New(scrolled{s}, content))
+	s.ExtendBaseWidget(s)
+	return s
+}
+
+// scrolled tells the stock scroller the content's height at the Scroll's width.
+type scrolled struct{ *Scroll }
+
+func (s scrolled) Layout(_ []fyne.CanvasObject, size fyne.Size) { s.content.Resize(size) }
+
+func (s scrolled) MinSize([]fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(0, s.HeightFor(s.Size().Width))
+}
+
+// HeightFor implements Wrapper: it is the height at which nothing scrolls.
+func (s *Scroll) HeightFor(width float32) float32 { return HeightFor(s.content, width) }
+
+// Reveal scrolls as little as it takes to show o, a part of the content.
+func (s *Scroll) Reveal(o fyne.CanvasObject) {
+	driver := fyne.CurrentApp().Driver()
+	top := driver.AbsolutePositionForObject(o).Y - driver.AbsolutePositionForObject(s.content).Y
+	offset := min(top, max(s.view.Offset.Y, top+o.Size().Height-s.Size().Height))
+	s.view.ScrollToOffset(fyne.NewPos(0, offset))
+}
+
+// CreateRenderer implements fyne.Widget.
+func (s *Scroll) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(s.view) }
