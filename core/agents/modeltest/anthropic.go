@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// signature stands in for the one that Anthropic puts on thinking.
+const signature = "c2lnbmVk"
+
 type anthropic struct{}
 
 func (anthropic) parse(r *http.Request) (Request, error) {
@@ -43,6 +46,11 @@ func (anthropic) parse(r *http.Request) (Request, error) {
 				if strings.TrimSpace(b.Text) == "" {
 					return Request{}, errors.New("text content blocks must contain non-whitespace text")
 				}
+			case "thinking":
+				if b.Signature != signature {
+					return Request{}, errors.New("invalid signature in thinking block")
+				}
+				msg.Thinking += b.Thinking
 			case "tool_use":
 				msg.Calls = append(msg.Calls, Call{ID: b.ID, Name: b.Name, Args: string(b.Input)})
 			case "tool_result":
@@ -117,7 +125,7 @@ func (a anthropic) block(out events, index int, start object, deltaType, field, 
 		a.event(out, "content_block_delta", object{"index": index, "delta": object{"type": deltaType, field: piece}})
 	}
 	if deltaType == "thinking_delta" {
-		a.event(out, "content_block_delta", object{"index": index, "delta": object{"type": "signature_delta", "signature": "c2lnbmVk"}})
+		a.event(out, "content_block_delta", object{"index": index, "delta": object{"type": "signature_delta", "signature": signature}})
 	}
 	a.event(out, "content_block_stop", object{"index": index})
 }

@@ -47,6 +47,8 @@ type Message struct {
 	Text    string
 	Calls   []Call
 	Results []Result
+	// Thinking is what an Anthropic client sent back with its signature.
+	Thinking string
 }
 
 // Tool is a tool that the client offered.
