@@ -1,0 +1,141 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+)
+
+// anthropicMaxTokens is the default for a limit that the API requires.
+const anthropicMaxTokens = 32000
+
+type anthropicMessages struct {
+	service anthropic.MessageService
+	common  anthropic.MessageNewParams
+}
+
+// dialAnthropic makes the one service directly, because anthropic.NewClient
+// would read keys, profiles and addresses from the environment.
+func dialAnthropic(e *endpoint, c Config) streamer {
+	opts := []option.RequestOption{
+		option.WithBaseURL(e.address()),
+		option.WithHTTPClient(e.client),
+		option.WithMiddleware(e.intercept),
+		option.WithMaxRetries(0),
+	}
+	if c.Key != "" {
+		opts = append(opts, option.WithAPIKey(c.Key))
+	}
+	return &anthropicMessages{service: anthropic.NewMessageService(opts...), common: anthropic.MessageNewParams{
+		Model:     c.Model,
+		MaxTokens: int64(cmp.Or(c.MaxOutputTokens, anthropicMaxTokens)),
+	}}
+}
+
+var anthropicStops = map[anthropic.StopReason]Stop{
+	anthropic.StopReasonMaxTokens:                  Truncated,
+	anthropic.StopReasonModelContextWindowExceeded: Truncated,
+	anthropic.StopReasonRefusal:                    Refused,
+}
+
+func (a *anthropicMessages) stream(ctx context.Context, req Request, out *output) (Reply, error) {
+	stream := a.service.NewStreaming(ctx, a.params(req))
+	defer stream.Close()
+
+	var reply Reply
+	var calls callBuilder
+	var finish anthropic.StopReason
+	var thinking strings.Builder
+	for stream.Next() {
+		out.alive()
+		event := stream.Current()
+		// An event is known by its own type, its block's or its delta's.
+		switch cmp.Or(event.ContentBlock.Type, event.Delta.Type, event.Type) {
+		case "message_start":
+			u := event.Message.Usage
+			reply.Usage = Usage{u.InputTokens, u.OutputTokens, u.CacheReadInputTokens, u.CacheCreationInputTokens}
+		case "text_delta":
+			out.write(event.Delta.Text)
+		case "thinking_delta":
+			out.think(event.Delta.Thinking)
+			thinking.WriteString(event.Delta.Thinking)
+		case "signature_delta":
+			reply.Message.thoughts = append(reply.Message.thoughts, thought{text: thinking.String(), signature: event.Delta.Signature})
+			thinking.Reset()
+		case "redacted_thinking":
+			reply.Message.thoughts = append(reply.Message.thoughts, thought{redacted: event.ContentBlock.Data})
+		case "tool_use", "input_json_delta":
+			calls.add(event.Index, event.ContentBlock.ID, event.ContentBlock.Name, event.Delta.PartialJSON)
+		case "message_delta":
+			finish = event.Delta.StopReason
+			reply.Usage.Input = cmp.Or(event.Usage.InputTokens, reply.Usage.Input)
+			reply.Usage.Output = event.Usage.OutputTokens
+		}
+	}
+	if event, ok := errors.AsType[*anthropic.Error](stream.Err()); ok {
+		return reply, streamRefusal([]byte(event.RawJSON()))
+	}
+	if finish == "" {
+		return reply, cmp.Or(stream.Err(), errCut)
+	}
+	reply.Stop = anthropicStops[finish]
+	reply.Message.Calls = calls.calls()
+	return reply, nil
+}
+
+func (a *anthropicMessages) params(req Request) anthropic.MessageNewParams {
+	p := a.common
+	if req.System != "" {
+		p.System = []anthropic.TextBlockParam{{Text: req.System}}
+	}
+	prompt := 0 // where the current turn starts; only its thoughts are wanted back
+	for i, m := range req.Messages {
+		if m.Role == User && len(m.Results) == 0 {
+			prompt = i
+		}
+	}
+	for i, m := range req.Messages {
+		if i < prompt {
+			m.thoughts = nil
+		}
+		p.Messages = append(p.Messages, anthropicMessage(m))
+	}
+	for _, t := range req.Tools {
+		p.Tools = append(p.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
+			Name:        t.Name,
+			Description: anthropic.String(t.Description),
+			InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.Schema),
+		}})
+	}
+	return p
+}
+
+func anthropicMessage(m Message) anthropic.MessageParam {
+	var blocks []anthropic.ContentBlockParamUnion
+	for _, t := range m.thoughts {
+		if t.redacted != "" {
+			blocks = append(blocks, anthropic.NewRedactedThinkingBlock(t.redacted))
+		} else {
+			blocks = append(blocks, anthropic.NewThinkingBlock(t.signature, t.text))
+		}
+	}
+	if m.Text != "" {
+		blocks = append(blocks, anthropic.NewTextBlock(m.Text))
+	}
+	for _, c := range m.Calls {
+		blocks = append(blocks, anthropic.NewToolUseBlock(c.ID, json.RawMessage(c.Args), c.Name))
+	}
+	for _, r := range m.Results {
+		blocks = append(blocks, anthropic.NewToolResultBlock(r.CallID, r.Text, r.IsError))
+	}
+	if m.Role == Assistant {
+		return anthropic.NewAssistantMessage(blocks...)
+	}
+	return anthropic.NewUserMessage(blocks...)
+}

@@ -1,0 +1,44 @@
+package provider
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+func TestThinkTagsHoweverTheStreamIsSplit(t *testing.T) {
+	cases := []struct{ stream, text, thinking string }{
+		{"<think>plan</think>\n\nAnswer", "Answer", "plan"},
+		{"a<think>b</think>c<think>d</think>e", "ace", "bd"},
+		{"<think>never closed</thi", "", "never closed</thi"},
+		{"<think>a ` and a <</think>1 < 2 <thin", "1 < 2 <thin", "a ` and a <"},
+		{"Write `<think>` first.", "Write `<think>` first.", ""},
+		{"```\n<think>x</think>\n```<think>y</think>", "```\n<think>x</think>\n```", "y"},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		tc := rapid.SampledFrom(cases).Draw(t, "case")
+		got := map[bool]string{}
+		out := &output{emit: func(d Delta) { got[d.Thinking] += d.Text }}
+		for rest := tc.stream; rest != ""; {
+			n := rapid.IntRange(1, len(rest)).Draw(t, "piece")
+			out.write(rest[:n])
+			rest = rest[n:]
+		}
+		out.flush()
+		if got[false] != tc.text || out.said.String() != tc.text || got[true] != tc.thinking {
+			t.Fatalf("%q gave text %q and thinking %q", tc.stream, got[false], got[true])
+		}
+	})
+}
+
+func TestCallsThatShareAnIndexStayApart(t *testing.T) {
+	var b callBuilder
+	b.add(0, "a", "first", `{"n":`)
+	b.add(0, "", "", `1}`)
+	b.add(0, "b", "second", "")
+	want := []Call{{ID: "a", Name: "first", Args: `{"n":1}`}, {ID: "b", Name: "second", Args: "{}"}}
+	if diff := cmp.Diff(want, b.calls()); diff != "" {
+		t.Error(diff)
+	}
+}

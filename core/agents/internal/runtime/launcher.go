@@ -1,0 +1,122 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/coder/acp-go-sdk"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	maxServers = 16
+	// exitGrace is how long a tool server gets to exit after its input is
+	// closed, and again after it is told to terminate.
+	exitGrace = time.Second
+)
+
+// inherited names the only variables that tool servers get from the agent.
+var inherited = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG", "LC_ALL", "LC_CTYPE",
+	"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	// Windows
+	"APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "PROGRAMDATA", "PROGRAMFILES",
+	"SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE", "WINDIR",
+}
+
+func inheritedEnv(getenv func(string) string) []string {
+	env := []string{} // to os/exec, nil means the whole environment
+	for _, name := range inherited {
+		if value := getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// A launcher starts tool servers.
+type launcher struct {
+	env     []string
+	stderr  io.Writer
+	timeout time.Duration
+}
+
+// A server is a running MCP server.
+type server struct {
+	name  string
+	conn  *mcp.ClientSession
+	tools []*mcp.Tool
+}
+
+// open starts all of specs in dir, or leaves none running.
+func (l launcher) open(ctx context.Context, dir string, specs []acp.McpServer) (*toolbox, error) {
+	if len(specs) > maxServers {
+		return nil, invalid(fmt.Sprintf("The agent was given more than %d tool servers. Remove some of them.", maxServers))
+	}
+	if slices.ContainsFunc(specs, func(s acp.McpServer) bool { return s.Stdio == nil }) {
+		return nil, invalid("This agent can use only tool servers that run as a command. Remove the others.")
+	}
+	ctx, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	box := &toolbox{servers: make([]server, len(specs))}
+	g, ctx := errgroup.WithContext(ctx)
+	for i, spec := range specs {
+		g.Go(func() error {
+			var err error
+			if box.servers[i], err = l.start(ctx, dir, spec.Stdio); err == nil {
+				return nil
+			}
+			outcome := "could not start"
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				outcome = "did not answer in time"
+			}
+			return failure(fmt.Sprintf("The tool server %q %s. Check its command in the agent's settings.", spec.Stdio.Name, outcome), err.Error())
+		})
+	}
+	err := g.Wait()
+	if err == nil {
+		err = box.index()
+	}
+	if err != nil {
+		box.close()
+		return nil, err
+	}
+	return box, nil
+}
+
+// start returns a server that needs closing if its conn is set, even with an
+// error.
+func (l launcher) start(ctx context.Context, dir string, spec *acp.McpServerStdio) (server, error) {
+	cmd := exec.Command(spec.Command, spec.Args...)
+	cmd.Dir = dir
+	cmd.Stderr = l.stderr
+	cmd.WaitDelay = exitGrace
+	cmd.Env = slices.Clone(l.env)
+	for _, v := range spec.Env {
+		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: agentName, Version: version()}, nil)
+	conn, err := client.Connect(ctx, &mcp.CommandTransport{Command: cmd, TerminateDuration: exitGrace}, nil)
+	if err != nil {
+		return server{}, err
+	}
+	s := server{name: spec.Name, conn: conn}
+	if offers := conn.InitializeResult().Capabilities; offers == nil || offers.Tools == nil {
+		return s, nil
+	}
+	for tool, err := range conn.Tools(ctx, nil) {
+		if err != nil {
+			return s, fmt.Errorf("list tools: %w", err)
+		}
+		if s.tools = append(s.tools, tool); len(s.tools) > maxTools {
+			break // enough for index to refuse
+		}
+	}
+	return s, nil
+}
