@@ -1,0 +1,105 @@
+package markdown
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"buzz/ui/internal/look"
+	"buzz/ui/internal/typeset"
+	"buzz/ui/internal/widgets"
+)
+
+// A drawing holds the objects of the exposed part of a view.
+type drawing struct {
+	typeset.Sheet
+	icons []*widgets.Icon
+}
+
+func (v *View) exposed(b box) bool { return b.bottom() > v.top && b.y < v.bottom }
+
+func (v *View) draw() {
+	v.drawing.Clear()
+	buttons := 0
+	for _, s := range v.layout.shapes {
+		switch {
+		case !v.exposed(s.box):
+		case s.kind == shapeCopy:
+			v.drawCopyButton(s, buttons)
+			buttons++
+		case s.kind == shapeCard:
+			v.drawFrame(s.box, look.Card, 8)
+		case s.kind == shapeFrame:
+			v.drawFrame(s.box, look.None, 6)
+		default:
+			v.fill(s.box, look.Line)
+		}
+	}
+	for _, ln := range v.layout.lines {
+		if v.exposed(ln.box) {
+			for _, r := range v.layout.runs(ln) {
+				v.drawRun(r, ln)
+			}
+		}
+	}
+	canvas.Refresh(v)
+}
+
+func (v *View) fill(b box, role look.Role) *canvas.Rectangle {
+	return v.drawing.Rect(look.Color(role), b.x, b.y, b.width, b.height)
+}
+
+func (v *View) drawFrame(b box, fill look.Role, radius float32) {
+	// Its ends are cut off a little way out of sight, however tall it is.
+	top, bottom := max(b.y, v.top-2*radius), min(b.bottom(), v.bottom+2*radius)
+	r := v.fill(box{b.x, top, b.width, bottom - top}, fill)
+	r.StrokeColor, r.StrokeWidth, r.CornerRadius = look.Color(look.Line), 1, radius
+}
+
+func (v *View) drawCopyButton(s shape, n int) {
+	if n == len(v.drawing.icons) {
+		v.drawing.icons = append(v.drawing.icons, widgets.NewIcon(look.IconCopy, look.Dim))
+	}
+	icon := v.drawing.icons[n]
+	if s == v.hover.button {
+		v.fill(s.box, look.Hover).CornerRadius = 6
+	}
+	if s.code == v.copied && s.code != (extent{}) {
+		icon.Set(look.IconCheck, look.Good)
+	} else {
+		icon.Set(look.IconCopy, look.Dim)
+	}
+	const side = 14
+	icon.Move(s.position().AddXY((copySize-side)/2, (copySize-side)/2))
+	icon.Resize(fyne.NewSquareSize(side))
+	v.drawing.Objects = append(v.drawing.Objects, icon)
+}
+
+func (v *View) drawRun(r run, ln line) {
+	pill := box{r.x - pillPad, ln.y + 1, r.width + 2*pillPad, ln.height - 2}
+	switch {
+	case r.style&mention != 0:
+		v.fill(pill, look.Mention).CornerRadius = 4
+	case r.style&boxed != 0:
+		v.drawFrame(pill, look.Card, 4)
+	}
+	if s := v.selection(); s.start < s.end && s.start < r.end && s.end > r.start {
+		from, to := v.layout.xOf(r, s.start), v.layout.xOf(r, s.end)
+		v.fill(box{from, ln.y, to - from, ln.height}, look.Selection)
+	}
+
+	role := cmp.Or(r.color, v.color)
+	baseline := ln.y + float32(math.Round(float64(ln.height/2+ln.size*0.36)))
+	if text := v.layout.doc.text[r.start:r.end]; strings.TrimSpace(text) != "" {
+		v.drawing.Text(text, r.font, look.Color(role), r.x, baseline)
+	}
+	if r.style&struck != 0 {
+		v.fill(box{r.x, baseline - 5, r.width, 1}, role)
+	}
+	if r.link != "" && r.link == v.hover.link {
+		v.fill(box{r.x, baseline + 2, r.width, 1}, role)
+	}
+}

@@ -1,0 +1,181 @@
+package markdown
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	east "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
+
+func clean(s string) string {
+	return newlines.Replace(strings.ToValidUTF8(s, "\ufffd"))
+}
+
+// Parse reads a message that mentions the given people. It takes time in
+// proportion to the message, but colouring code is too slow for the UI thread.
+func Parse(source string, mentions []Mention) *Document {
+	b := builder{source: []byte(clean(source)), mentions: mentions}
+	b.children(syntax.Parse(text.NewReader(b.source)))
+	return b.finish()
+}
+
+// Code returns a document that shows text exactly as it is, in a code card.
+func Code(text string) *Document {
+	var b builder
+	b.begin(code)
+	b.write(clean(text), format{style: mono})
+	b.end()
+	return b.finish()
+}
+
+// A builder flattens goldmark's tree into a document.
+type builder struct {
+	source   []byte
+	mentions []Mention
+	colours  colourBudget
+
+	doc     Document
+	text    strings.Builder
+	current block
+	within  []enclosure
+	opened  int  // enclosures so far
+	midLine bool // text does not end where a block may start
+	tight   bool // the next block follows closely
+}
+
+func (b *builder) finish() *Document {
+	doc := b.doc
+	doc.text = b.text.String()
+	return &doc
+}
+
+// write appends text and returns where it went.
+func (b *builder) write(s string, f format) extent {
+	written := extent{b.text.Len(), b.text.Len() + len(s)}
+	b.text.WriteString(s)
+	if last := len(b.doc.spans) - 1; last >= 0 && b.doc.spans[last].format == f && f.style&mention == 0 {
+		b.doc.spans[last].end = written.end
+	} else if s != "" {
+		b.doc.spans = append(b.doc.spans, span{written, f})
+	}
+	return written
+}
+
+func (b *builder) newLine() {
+	if b.midLine {
+		b.write("\n", format{})
+		b.midLine = false
+	}
+}
+
+func (b *builder) begin(kind blockKind) {
+	b.newLine()
+	b.current = block{kind: kind, within: slices.Clone(b.within), tight: b.tight}
+	b.current.start = b.text.Len()
+}
+
+func (b *builder) end() {
+	b.current.end = b.text.Len()
+	b.doc.blocks = append(b.doc.blocks, b.current)
+	b.midLine, b.tight = true, false
+}
+
+func (b *builder) children(parent ast.Node) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		b.block(n)
+	}
+}
+
+func (b *builder) block(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Blockquote:
+		b.enclose(n, enclosure{quote: true})
+	case *ast.List:
+		b.list(n)
+	case *ast.Heading:
+		b.begin(heading)
+		b.current.level = n.Level
+		b.inlines(n, format{style: bold})
+		b.end()
+	case *ast.FencedCodeBlock:
+		b.code(n, string(n.Language(b.source)))
+	case *ast.CodeBlock:
+		b.code(n, "")
+	case *ast.ThematicBreak:
+		b.begin(rule)
+		b.end()
+	case *east.Table:
+		b.table(n)
+	default:
+		b.begin(paragraph)
+		b.inlines(n, format{})
+		b.end()
+	}
+}
+
+func (b *builder) enclose(n ast.Node, e enclosure) {
+	b.opened++
+	e.id = b.opened
+	b.within = append(b.within, e)
+	if n.HasChildren() {
+		b.children(n)
+	} else {
+		b.begin(paragraph)
+		b.end()
+	}
+	b.within = b.within[:len(b.within)-1]
+}
+
+func (b *builder) list(list *ast.List) {
+	number, digits := list.Start, 0
+	if list.IsOrdered() {
+		digits = len(strconv.Itoa(list.Start + list.ChildCount() - 1))
+	}
+	_, nested := list.Parent().(*ast.ListItem)
+	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
+		marker := "• "
+		if list.IsOrdered() {
+			marker = strconv.Itoa(number) + ". "
+			number++
+		}
+		b.tight = list.IsTight && (nested || item != list.FirstChild())
+		b.newLine()
+		b.write(strings.Repeat("  ", len(b.within)), format{})
+		b.enclose(item, enclosure{marker: b.write(marker, format{}), digits: digits})
+	}
+}
+
+func (b *builder) code(n ast.Node, language string) {
+	b.begin(code)
+	b.highlight(strings.TrimSuffix(string(n.Lines().Value(b.source)), "\n"), language)
+	b.end()
+}
+
+var alignments = map[east.Alignment]float32{east.AlignCenter: 0.5, east.AlignRight: 1}
+
+func (b *builder) table(n *east.Table) {
+	b.begin(table)
+	for row := n.FirstChild(); row != nil; row = row.NextSibling() {
+		f := format{style: bold}
+		if row != n.FirstChild() {
+			f = format{}
+			b.write("\n", f)
+		}
+		var cells []cell
+		for c := row.FirstChild(); c != nil; c = c.NextSibling() {
+			if len(cells) > 0 {
+				b.write("\t", format{})
+			}
+			start := b.text.Len()
+			b.inlines(c, f)
+			cells = append(cells, cell{extent{start, b.text.Len()}, alignments[n.Alignments[len(cells)]]})
+		}
+		b.current.rows = append(b.current.rows, cells)
+	}
+	b.end()
+}
