@@ -1,0 +1,48 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"buzz/core/event"
+	"buzz/core/fault"
+)
+
+// An Extension is an addition to the protocol that a relay announces.
+type Extension string
+
+// Our extensions; see docs/protocol.md.
+const (
+	Resume Extension = "buzz-seq"
+	Turns  Extension = "buzz-turns"
+)
+
+// Info is what a relay says of itself (NIP-11).
+type Info struct {
+	Name       string       `json:"name"`
+	PubKey     event.PubKey `json:"self"`
+	Extensions []Extension  `json:"supported_extensions"`
+}
+
+// Has reports whether the relay announces x.
+func (i Info) Has(x Extension) bool { return slices.Contains(i.Extensions, x) }
+
+// Info asks the relay about itself, once and without a login.
+func (c *Client) Info(ctx context.Context) (Info, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address.String()+"/", nil)
+	if err != nil {
+		return Info{}, err
+	}
+	req.Header.Set("Accept", "application/nostr+json")
+	info, err := roundTrip[Info](c, req)
+	switch {
+	case errors.Is(err, fault.ErrUnavailable):
+		return Info{}, fmt.Errorf("reach %s: %w", c.address, err)
+	case err != nil, !info.PubKey.Valid():
+		return Info{}, notARelay(err)
+	}
+	return info, nil
+}

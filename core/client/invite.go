@@ -1,0 +1,77 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"buzz/core/fault"
+)
+
+// An Invite admits its holder to the community at an address.
+type Invite struct {
+	Address Address
+	Code    string
+	Expires time.Time // zero in a parsed invite
+}
+
+// Link returns the form of i that people pass on.
+func (i Invite) Link() string { return i.Address.String() + "/invite/" + url.PathEscape(i.Code) }
+
+var (
+	linkPattern = regexp.MustCompile(`(?i)\b(?:https?|buzz)://[^\s<>"'“”‘’()]+`)
+	codePattern = regexp.MustCompile(`^[A-Za-z0-9._~-]+$`)
+)
+
+// ParseInvite finds an invite in pasted text, which may be a whole sentence:
+// https://host/invite/CODE or buzz://join?relay=ADDRESS&code=CODE.
+func ParseInvite(text string) (Invite, error) {
+	for _, link := range linkPattern.FindAllString(text, -1) {
+		u, err := url.Parse(strings.TrimRight(link, ".,;:!?/`*"))
+		if err != nil {
+			continue
+		}
+		relay, code := u.Query().Get("relay"), u.Query().Get("code")
+		if u.Scheme != "buzz" {
+			var path string
+			path, code, _ = strings.Cut(strings.TrimRight(u.Path, "/"), "/invite/")
+			relay = u.Scheme + "://" + u.Host + path
+		}
+		if address, err := ParseAddress(relay); err == nil && codePattern.MatchString(code) {
+			return Invite{Address: address, Code: code}, nil
+		}
+	}
+	return Invite{}, fault.New(fault.ErrInvalid, "That doesn't look like an invite link.", "Copy the whole link and paste it again.")
+}
+
+// CreateInvite mints an invite, as an owner or admin. A zero life means the
+// relay's default, and zero uses means any number.
+func (c *Client) CreateInvite(ctx context.Context, life time.Duration, uses int) (Invite, error) {
+	type request struct {
+		Life int64 `json:"ttl_secs,omitempty"`
+		Uses int   `json:"max_uses,omitempty"`
+	}
+	type answer struct {
+		Code    string `json:"code"`
+		Expires int64  `json:"expires_at"`
+	}
+	a, err := post[answer](ctx, c, "/api/invites", request{int64(life / time.Second), uses})
+	if err != nil {
+		return Invite{}, fmt.Errorf("create invite: %w", err)
+	}
+	return Invite{Address: c.address, Code: a.Code, Expires: time.Unix(a.Expires, 0)}, nil
+}
+
+// ClaimInvite makes c's key a member. It succeeds for one that already is.
+func (c *Client) ClaimInvite(ctx context.Context, code string) error {
+	type request struct {
+		Code string `json:"code"`
+	}
+	if _, err := post[struct{}](ctx, c, "/api/invites/claim", request{code}); err != nil {
+		return fmt.Errorf("claim invite: %w", err)
+	}
+	return nil
+}

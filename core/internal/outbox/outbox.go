@@ -1,0 +1,214 @@
+// Package outbox delivers events exactly once and in order, however long the
+// relay is away and whenever the program is killed.
+//
+// An event is signed and stored before it is first sent. A relay applies an id
+// once, so sending it again is harmless. One that has waited too long to be
+// accepted is dated afresh, but only after the relay has said that it does not
+// have the first copy.
+//
+// The owner's migrations create the table:
+//
+//	CREATE TABLE outbox (
+//	    position INTEGER PRIMARY KEY AUTOINCREMENT,
+//	    id       TEXT NOT NULL UNIQUE,
+//	    event    TEXT NOT NULL,
+//	    refusal  TEXT NOT NULL DEFAULT ''
+//	);
+package outbox
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"buzz/core/client"
+	"buzz/core/database"
+	"buzz/core/event"
+	"buzz/core/fault"
+)
+
+// staleAfter is well inside the 15 minutes that a relay allows, and well past
+// the time for which an earlier attempt could still be on its way.
+const staleAfter = 10 * time.Minute
+
+// An Entry is an event that the relay has not yet accepted.
+type Entry struct {
+	Event   *event.Event
+	Refusal string // why the relay refused it, for a person; "" while it waits
+}
+
+// Hooks let the owner keep its own tables in step. All may be nil.
+type Hooks struct {
+	// Sent runs in the transaction that removes an accepted event.
+	Sent func(ctx context.Context, tx *sql.Tx, e *event.Event) error
+	// Redated runs in the transaction that replaces old with e.
+	Redated func(ctx context.Context, tx *sql.Tx, old, e *event.Event) error
+	// Changed runs after an entry has been sent, redated or refused.
+	Changed func(Entry)
+}
+
+// An Outbox is safe for concurrent use, with one Run at a time.
+type Outbox struct {
+	db    *database.DB
+	hooks Hooks
+	wake  chan struct{}
+}
+
+// New returns the outbox in db.
+func New(db *database.DB, hooks Hooks) *Outbox {
+	return &Outbox{db: db, hooks: hooks, wake: make(chan struct{}, 1)}
+}
+
+// Add queues the signed event e. It is sent once tx has committed.
+func (o *Outbox) Add(ctx context.Context, tx *sql.Tx, e *event.Event) error {
+	raw, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `INSERT INTO outbox (id, event) VALUES (?, ?) ON CONFLICT (id) DO NOTHING`, e.ID, string(raw))
+	o.signal()
+	return err
+}
+
+// Retry makes a refused entry wait again.
+func (o *Outbox) Retry(ctx context.Context, tx *sql.Tx, id event.ID) error {
+	_, err := tx.ExecContext(ctx, `UPDATE outbox SET refusal = '' WHERE id = ?`, id)
+	o.signal()
+	return err
+}
+
+// Remove drops an entry, and reports whether it was there.
+func (o *Outbox) Remove(ctx context.Context, tx *sql.Tx, id event.ID) (bool, error) {
+	result, err := tx.ExecContext(ctx, `DELETE FROM outbox WHERE id = ?`, id)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+// Entries returns what has not been accepted, oldest first.
+func (o *Outbox) Entries(ctx context.Context) ([]Entry, error) {
+	return entries(ctx, o.db.Reader, `SELECT event, refusal FROM outbox ORDER BY position`)
+}
+
+func entries(ctx context.Context, db *sql.DB, query string) ([]Entry, error) {
+	rows, err := db.QueryContext(ctx, query) //nolint:rowserrcheck // Collect checks
+	if err != nil {
+		return nil, fmt.Errorf("read outbox: %w", err)
+	}
+	return database.Collect(rows, func(rows *sql.Rows, e *Entry) error {
+		var raw []byte
+		if err := rows.Scan(&raw, &e.Refusal); err != nil {
+			return err
+		}
+		return json.Unmarshal(raw, &e.Event)
+	})
+}
+
+// signal may come before its transaction commits: Run reads through the
+// writer's connection, so it waits its turn.
+func (o *Outbox) signal() {
+	select {
+	case o.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Run sends entries as they come, until ctx ends or conn fails. A refused
+// entry stays, with the reason, and does not hold up the rest.
+func (o *Outbox) Run(ctx context.Context, conn *client.Conn) error {
+	var redatedAt time.Time
+	for {
+		next, err := entries(ctx, o.db.Writer, `SELECT event, refusal FROM outbox WHERE refusal = '' ORDER BY position LIMIT 1`)
+		if err != nil {
+			return err
+		}
+		if len(next) == 0 {
+			select {
+			case <-o.wake:
+				continue
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		e := next[0].Event
+		// What waited behind a redated event is redated too, to stay behind it.
+		if time.Since(e.Time()).Abs() > staleAfter || e.Time().Before(redatedAt) {
+			redatedAt = time.Now()
+			if e, err = o.redate(ctx, conn.Client(), e, redatedAt); err != nil {
+				return err
+			}
+		}
+		if err := o.send(ctx, conn, e); err != nil {
+			return err
+		}
+	}
+}
+
+// redate returns the event to send in place of old: old itself, if the relay
+// turns out to have it.
+func (o *Outbox) redate(ctx context.Context, c *client.Client, old *event.Event, now time.Time) (*event.Event, error) {
+	switch _, err := c.Get(ctx, old.ID); {
+	case err == nil:
+		return old, o.sent(ctx, old)
+	case !errors.Is(err, fault.ErrNotFound):
+		return nil, err
+	}
+	e := c.Key().Sign(old.At(now))
+	raw, err := json.Marshal(e)
+	if err != nil {
+		return nil, err
+	}
+	return e, o.change(ctx, Entry{Event: e}, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `UPDATE outbox SET id = ?, event = ? WHERE id = ?`, e.ID, string(raw), old.ID); err != nil || o.hooks.Redated == nil {
+			return err
+		}
+		return o.hooks.Redated(ctx, tx, old, e)
+	})
+}
+
+func (o *Outbox) send(ctx context.Context, conn *client.Conn, e *event.Event) error {
+	_, err := conn.Publish(ctx, e)
+	switch {
+	case err == nil:
+		return o.sent(ctx, e)
+	case errors.Is(err, fault.ErrRateLimited):
+		select {
+		case <-time.After(max(client.RetryAfter(err), time.Second)):
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	case client.Retryable(err):
+		return err
+	}
+	what, next := fault.Explain(err)
+	refused := Entry{Event: e, Refusal: what + " " + next}
+	return o.change(ctx, refused, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE outbox SET refusal = ? WHERE id = ?`, refused.Refusal, e.ID)
+		return err
+	})
+}
+
+func (o *Outbox) sent(ctx context.Context, e *event.Event) error {
+	return o.change(ctx, Entry{Event: e}, func(tx *sql.Tx) error {
+		if was, err := o.Remove(ctx, tx, e.ID); err != nil || !was || o.hooks.Sent == nil {
+			return err
+		}
+		return o.hooks.Sent(ctx, tx, e)
+	})
+}
+
+func (o *Outbox) change(ctx context.Context, entry Entry, write func(*sql.Tx) error) error {
+	if err := o.db.Write(ctx, write); err != nil {
+		return fmt.Errorf("update outbox: %w", err)
+	}
+	if o.hooks.Changed != nil {
+		o.hooks.Changed(entry)
+	}
+	return nil
+}
