@@ -65,6 +65,14 @@ const (
 	IconX             Icon = "x"
 )
 
+// ChannelIcon returns the mark of an open or a private channel.
+func ChannelIcon(private bool) Icon {
+	if private {
+		return IconLock
+	}
+	return IconHash
+}
+
 type drawing struct {
 	icon   Icon
 	color  color.NRGBA

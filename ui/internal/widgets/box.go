@@ -1,6 +1,8 @@
 package widgets
 
 import (
+	"strconv"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
@@ -86,8 +88,12 @@ func (b *Box) CreateRenderer() fyne.WidgetRenderer {
 	return newPainted(b.layers, func() { paintRectangle(b.shape, b.Fill, b.Border, b.Radius) })
 }
 
-// NewBadge returns a pill of accent colour around a short text, such as a count.
-func NewBadge(text string) *Box {
+// NewCount returns a badge of accent colour around a number.
+func NewCount(n int) *Box {
+	text := strconv.Itoa(n)
+	if n > 99 {
+		text = "99+"
+	}
 	style := Style{Role: look.OnAccent, Size: look.SizeSmall - 1, Bold: true}.Centered()
 	b := NewFill(look.Accent, Sized(max(18, style.width(text)+10), 18, NewLabel(text, style)))
 	b.Radius = 9

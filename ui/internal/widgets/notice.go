@@ -1,9 +1,12 @@
 package widgets
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
+	"buzz/core/fault"
 	"buzz/ui/internal/look"
 )
 
@@ -81,3 +84,9 @@ func (n *Notice) HeightFor(width float32) float32 { return n.box.HeightFor(width
 
 // CreateRenderer implements fyne.Widget.
 func (n *Notice) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(n.box) }
+
+// Explain words err for a Notice: what happened, then the next step.
+func Explain(err error) string {
+	what, next := fault.Explain(err)
+	return strings.TrimSpace(what + " " + next)
+}

@@ -1,0 +1,107 @@
+// Package task takes slow work off the UI thread and brings its result back.
+package task
+
+import (
+	"context"
+	"sync"
+
+	"buzz/ui/internal/widgets"
+)
+
+// A Runner owns the goroutines that work for a window. Its methods belong to
+// the UI thread.
+type Runner struct {
+	ctx  context.Context
+	stop context.CancelFunc
+	do   func(func())
+	wg   sync.WaitGroup
+}
+
+// NewRunner returns a Runner that reaches the UI thread through do, which
+// must not wait for the function to run.
+func NewRunner(ctx context.Context, do func(func())) *Runner {
+	r := &Runner{do: do}
+	r.ctx, r.stop = context.WithCancel(ctx)
+	return r
+}
+
+// Go runs work in the background, then done on the UI thread. Once cancel has
+// been called, done is not.
+func (r *Runner) Go(work func(context.Context) error, done func(error)) (cancel func()) {
+	ctx, cancel := context.WithCancel(r.ctx)
+	r.wg.Go(func() {
+		err := work(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		r.do(func() {
+			defer cancel()
+			if ctx.Err() == nil {
+				done(err)
+			}
+		})
+	})
+	return cancel
+}
+
+// Close cancels all work and waits for it.
+func (r *Runner) Close() {
+	r.stop()
+	r.wg.Wait()
+}
+
+// A Job does one piece of work at a time for a form, and tells in its Notice
+// that the work is under way or why it failed.
+type Job struct {
+	Notice *widgets.Notice
+
+	runner   *Runner
+	relayout func()
+	cancel   func() // nil unless running
+}
+
+// NewJob returns a Job that calls relayout after each change to its Notice.
+func (r *Runner) NewJob(relayout func()) *Job {
+	return &Job{Notice: widgets.NewNotice(), runner: r, relayout: relayout}
+}
+
+// Run shows busy while work runs, and calls succeeded if it does. It does
+// nothing while earlier work is running, so a second Enter is harmless.
+func (j *Job) Run(busy string, work func(context.Context) error, succeeded func()) {
+	if j.Running() {
+		return
+	}
+	j.Notice.Set(widgets.Busy, busy)
+	j.relayout()
+	j.cancel = j.runner.Go(work, func(err error) {
+		j.cancel = nil
+		if err != nil {
+			j.Fail(err)
+			return
+		}
+		j.Notice.Hide()
+		succeeded()
+		j.relayout()
+	})
+}
+
+// Running reports whether work is under way.
+func (j *Job) Running() bool { return j.cancel != nil }
+
+// Fail shows err, for input that is refused before any work starts.
+func (j *Job) Fail(err error) {
+	j.Notice.Set(widgets.Failure, widgets.Explain(err))
+	j.relayout()
+}
+
+// Reset abandons the work, if there is any, and hides the Notice.
+func (j *Job) Reset() {
+	if j.Running() {
+		j.cancel()
+		j.cancel = nil
+	}
+	if j.Notice.Visible() {
+		j.Notice.Hide()
+		j.relayout()
+	}
+}
