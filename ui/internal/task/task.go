@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 
+	"fyne.io/fyne/v2/lang"
+
 	"buzz/ui/internal/widgets"
 )
 
@@ -54,6 +56,8 @@ func (r *Runner) Close() {
 // that the work is under way or why it failed.
 type Job struct {
 	Notice *widgets.Notice
+	// Retry, if set, is offered beside a failure.
+	Retry func()
 
 	runner   *Runner
 	relayout func()
@@ -90,7 +94,7 @@ func (j *Job) Running() bool { return j.cancel != nil }
 
 // Fail shows err, for input that is refused before any work starts.
 func (j *Job) Fail(err error) {
-	j.Notice.Set(widgets.Failure, widgets.Explain(err))
+	j.Notice.Offer(widgets.Failure, widgets.Explain(err), lang.L("Retry"), j.Retry)
 	j.relayout()
 }
 
