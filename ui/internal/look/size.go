@@ -24,8 +24,9 @@ const (
 	// NarrowWindow is the width below which a thread replaces the timeline.
 	NarrowWindow float32 = 1000
 
-	IconSize   float32 = 16
-	AvatarSize float32 = 36
+	ControlHeight float32 = 36
+	IconSize      float32 = 16
+	AvatarSize    float32 = 36
 
 	RadiusControl float32 = 7
 	RadiusCard    float32 = 10

@@ -94,7 +94,7 @@ func (v *View) showForm(f form) {
 		}
 	}
 	body.Add(v.job.Notice)
-	body.Add(widgets.Sized(0, 36, widgets.NewButton(f.action, widgets.Primary, submit)))
+	body.Add(widgets.Sized(0, look.ControlHeight, widgets.NewButton(f.action, widgets.Primary, submit)))
 	parts := []fyne.CanvasObject{card(body)}
 	if v.KeyNote != "" {
 		parts = append(parts, widgets.NewParagraph(v.KeyNote, widgets.Caption.Centered()))

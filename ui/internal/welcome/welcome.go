@@ -96,7 +96,7 @@ func (v *View) showChoices() {
 	)
 	create := widgets.Row(12,
 		widgets.Grow(offer(lang.L("Start your own"), lang.L("Runs on this computer. Nothing to set up."))),
-		widgets.Sized(0, 36, widgets.NewButton(lang.L("Create"), widgets.Outline, v.showCreate)),
+		widgets.Sized(0, look.ControlHeight, widgets.NewButton(lang.L("Create"), widgets.Outline, v.showCreate)),
 	)
 	links := widgets.Row(16, widgets.NewButton(lang.L("I already have an account"), widgets.Link, v.showRestore))
 	heading := lang.L("Welcome to Buzz")

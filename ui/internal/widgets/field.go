@@ -43,6 +43,12 @@ func (f *Field) Value() string {
 	return strings.TrimSpace(strings.ReplaceAll(f.Text, "\ufeff", ""))
 }
 
+// MinSize makes a field as high as the controls beside it, in whole units.
+func (f *Field) MinSize() fyne.Size {
+	size := f.Entry.MinSize()
+	return fyne.NewSize(size.Width, max(look.ControlHeight, float32(int(size.Height+1))))
+}
+
 // AcceptsTab implements fyne.Tabbable.
 func (f *Field) AcceptsTab() bool { return false }
 
