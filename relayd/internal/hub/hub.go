@@ -1,0 +1,189 @@
+// Package hub passes each new event to the subscriptions that may have it.
+package hub
+
+import (
+	"slices"
+	"sync"
+
+	"buzz/core/event"
+	"buzz/core/kind"
+	"buzz/relayd/internal/access"
+)
+
+// maxHeldBytes bounds what a subscription holds while its history is sent.
+const maxHeldBytes = 2 << 20
+
+// A Delivery is an event that has taken effect.
+type Delivery struct {
+	Event    *event.Event
+	Body     []byte
+	Audience access.Audience
+	State    *access.State // the membership just after the event
+	// Seq is the event's number. For an ephemeral event it is that of the last
+	// stored one.
+	Seq int64
+}
+
+// A Sink receives what a subscription gets. The hub calls it in order and with
+// its lock held, so it must not block or call back.
+type Sink interface {
+	// Live marks the end of history, which covered the numbers up to head.
+	Live(head int64)
+	Deliver(*Delivery)
+	// Revoke says that the viewer has lost one of the channels. Nothing follows.
+	Revoke()
+}
+
+// A Subscription is one viewer's standing request. A filter with #h gets the
+// events of those channels, and one without gets the community-wide ones.
+type Subscription struct {
+	Viewer  access.Actor
+	Filters []event.Filter // naming only channels that Viewer could see
+	Sink    Sink
+
+	// The hub's lock guards the rest.
+	live      bool
+	floor     int64 // history covered the numbers up to this
+	held      []*Delivery
+	heldBytes int
+}
+
+// A Hub holds the subscriptions of a relay. Its zero value is ready for use.
+type Hub struct {
+	mu sync.Mutex // guards routes, and puts deliveries in one order
+	// routes holds each subscription under its channels, and under Community if
+	// it has a filter without any.
+	routes map[access.Audience]map[*Subscription]struct{}
+}
+
+// Hold starts to keep new events for s. The caller then sends history and
+// calls Release.
+func (h *Hub) Hold(s *Subscription) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.routes == nil {
+		h.routes = map[access.Audience]map[*Subscription]struct{}{}
+	}
+	for route := range s.routes {
+		if h.routes[route] == nil {
+			h.routes[route] = map[*Subscription]struct{}{}
+		}
+		h.routes[route][s] = struct{}{}
+	}
+}
+
+// Release makes s live, with no gap or repeat after a history that was read
+// since Hold and covered the numbers up to head. If more arrived than could be
+// kept it reports false, and holds afresh.
+func (h *Hub) Release(s *Subscription, head int64) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	held, overflowed := s.held, s.heldBytes > maxHeldBytes
+	s.held, s.heldBytes = nil, 0
+	if overflowed {
+		return false
+	}
+	s.live, s.floor = true, head
+	s.Sink.Live(head)
+	for _, d := range held {
+		if !h.offer(s, d) {
+			break
+		}
+	}
+	return true
+}
+
+// Remove ends s. Its sink is not called after Remove returns.
+func (h *Hub) Remove(s *Subscription) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.remove(s)
+}
+
+func (h *Hub) remove(s *Subscription) {
+	for route := range s.routes {
+		if delete(h.routes[route], s); len(h.routes[route]) == 0 {
+			delete(h.routes, route)
+		}
+	}
+}
+
+// Publish calls acknowledge and then hands out deliveries, as one step: a
+// subscription that begins after an OK finds that event already handed out.
+func (h *Hub) Publish(deliveries []*Delivery, acknowledge func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	acknowledge()
+	for _, d := range deliveries {
+		route := access.InChannel(d.Audience.Channel())
+		for s := range h.routes[route] {
+			h.offer(s, d)
+		}
+		if route == access.Community || !d.announced() {
+			continue
+		}
+		for s := range h.routes[access.Community] {
+			if _, offered := h.routes[route][s]; !offered {
+				h.offer(s, d)
+			}
+		}
+	}
+}
+
+// offer gives d to s if it is for s, and reports whether s goes on.
+func (h *Hub) offer(s *Subscription, d *Delivery) bool {
+	ephemeral := d.Event.Kind.Ephemeral()
+	if d.Seq < s.floor || d.Seq == s.floor && !ephemeral {
+		return true
+	}
+	visible := d.State.CanSee(s.Viewer, d.Audience)
+	// Whatever takes a channel away is itself stored in that channel.
+	revoked := !visible && !ephemeral && d.Audience.Channel() != ""
+	switch {
+	case !revoked && (!visible || !s.wants(d)):
+	case !s.live:
+		s.held = append(s.held, d)
+		if s.heldBytes += len(d.Body); s.heldBytes > maxHeldBytes {
+			s.held = nil
+		}
+	case revoked:
+		h.remove(s)
+		s.Sink.Revoke()
+		return false
+	default:
+		s.Sink.Deliver(d)
+	}
+	return true
+}
+
+// routes yields the keys under which s is kept.
+func (s *Subscription) routes(yield func(access.Audience) bool) {
+	for i := range s.Filters {
+		if s.Filters[i].Channels == nil && !yield(access.Community) {
+			return
+		}
+		for _, c := range s.Filters[i].Channels {
+			if !yield(access.InChannel(c)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Subscription) wants(d *Delivery) bool {
+	channel := d.Audience.Channel()
+	for i := range s.Filters {
+		f := &s.Filters[i]
+		if (f.Channels != nil || channel == "" || d.announced()) && f.Matches(d.Event, channel) {
+			return true
+		}
+	}
+	return false
+}
+
+// announced reports whether d describes an open channel, which is news for the
+// whole community.
+func (d *Delivery) announced() bool {
+	lists := []kind.Kind{kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers}
+	return slices.Contains(lists, d.Event.Kind) && !d.State.Channels[d.Audience.Channel()].Private
+}

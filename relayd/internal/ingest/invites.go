@@ -1,0 +1,102 @@
+package ingest
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"buzz/core/event"
+	"buzz/relayd/internal/refusal"
+	"buzz/relayd/internal/store"
+)
+
+// The limits on an invite.
+const (
+	DefaultInviteSeconds = 72 * 60 * 60
+	minInviteSeconds     = 60
+	maxInviteSeconds     = 30 * 24 * 60 * 60
+	maxInviteUses        = 10_000
+)
+
+// The refusals of invites. Their reasons are what HTTP clients match.
+var (
+	errMayNotInvite    = refusal.New(refusal.Restricted, "only relay owners and admins can create invites")
+	errInviteInvalid   = refusal.New(refusal.Restricted, "invite_invalid")
+	errInviteExpired   = refusal.New(refusal.Restricted, "invite_expired")
+	errInviteExhausted = refusal.New(refusal.Restricted, "invite_exhausted")
+)
+
+// An Invite is a new invite. The relay cannot show its code again.
+type Invite struct {
+	Code      string
+	ExpiresAt int64
+}
+
+func hashCode(code string) string { return event.PayloadHash([]byte(code)) }
+
+// Mint makes an invite for an owner, an admin or the relay itself. If maxUses
+// is nil, any number of people can use it.
+func (p *Pipeline) Mint(ctx context.Context, by event.PubKey, seconds int64, maxUses *int) (Invite, error) {
+	switch {
+	case seconds < minInviteSeconds || seconds > maxInviteSeconds:
+		return Invite{}, refusal.Invalidf("ttl_secs must be between %d and %d", minInviteSeconds, maxInviteSeconds)
+	case maxUses == nil:
+		maxUses = new(0)
+	case *maxUses < 1 || *maxUses > maxInviteUses:
+		return Invite{}, refusal.Invalidf("max_uses must be between 1 and %d", maxInviteUses)
+	}
+	var secret [32]byte
+	_, _ = rand.Read(secret[:]) // never fails
+	invite := Invite{Code: "v2." + base64.RawURLEncoding.EncodeToString(secret[:]), ExpiresAt: time.Now().Unix() + seconds}
+	return invite, p.do(ctx, func(g *group) error {
+		if by != g.key.PubKey() && !g.State().Members[by].Manages() {
+			return errMayNotInvite
+		}
+		return g.AddInvite(store.Invite{Hash: hashCode(invite.Code), CreatedBy: by, ExpiresAt: invite.ExpiresAt, MaxUses: *maxUses})
+	})
+}
+
+// A Claim is the outcome of using an invite.
+type Claim struct {
+	Role   event.Role
+	Joined bool // false for someone who was a member already
+}
+
+// Claim makes key a member. The first to use one of the relay's own invites to
+// a closed community without an owner becomes its owner.
+func (p *Pipeline) Claim(ctx context.Context, key event.PubKey, code string) (Claim, error) {
+	var claim Claim
+	err := p.do(ctx, func(g *group) error {
+		invite, err := g.Invite(hashCode(strings.TrimSpace(code)))
+		switch {
+		case err != nil:
+			return err
+		case invite == nil:
+			return errInviteInvalid
+		}
+		state := g.State()
+		founding := invite.CreatedBy == g.key.PubKey() && !state.Open && len(state.Members.Holders(event.RoleOwner)) == 0
+		claim = Claim{Role: event.RoleMember, Joined: true}
+		switch {
+		case state.Members[key] != "" && !founding: // also a retry that used the invite up
+			claim = Claim{Role: state.Members[key]}
+			return nil
+		case g.now >= invite.ExpiresAt:
+			return errInviteExpired
+		case invite.MaxUses > 0 && invite.Uses >= invite.MaxUses:
+			return errInviteExhausted
+		case founding:
+			claim.Role = event.RoleOwner
+		}
+		if err := g.UseInvite(invite.Hash, key); err != nil {
+			return err
+		}
+		return g.setMember(key, claim.Role, invite.CreatedBy)
+	})
+	if err != nil {
+		return Claim{}, err
+	}
+	return claim, nil
+}

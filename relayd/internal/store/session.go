@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"buzz/core/database"
+)
+
+// maxStatements bounds a session's cache, since filters come in many shapes.
+const maxStatements = 128
+
+// A session is one connection with its prepared statements, for one goroutine
+// at a time. Its statements take no context: each is short, and one that can
+// be cancelled costs a goroutine.
+type session struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+}
+
+func newSession(ctx context.Context, db *sql.DB) (*session, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &session{conn: conn, statements: map[string]*sql.Stmt{}}, nil
+}
+
+func (s *session) prepare(query string) (*sql.Stmt, error) {
+	if stmt := s.statements[query]; stmt != nil {
+		return stmt, nil
+	}
+	if len(s.statements) >= maxStatements {
+		if err := s.forget(); err != nil {
+			return nil, err
+		}
+	}
+	stmt, err := s.conn.PrepareContext(context.Background(), query)
+	if err == nil {
+		s.statements[query] = stmt
+	}
+	return stmt, err
+}
+
+func (s *session) forget() (err error) {
+	for _, stmt := range s.statements {
+		err = errors.Join(err, stmt.Close())
+	}
+	clear(s.statements)
+	return err
+}
+
+func (s *session) close() error { return errors.Join(s.forget(), s.conn.Close()) }
+
+func (s *session) exec(query string, args ...any) error {
+	stmt, err := s.prepare(query)
+	if err == nil {
+		_, err = stmt.Exec(args...)
+	}
+	return err
+}
+
+// collect returns every row of a query, each read by scan.
+func collect[T any](s *session, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	stmt, err := s.prepare(query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return nil, err
+	}
+	return database.Collect(rows, scan)
+}
+
+// first returns the first row of a query, or nil.
+func first[T any](s *session, scan func(*sql.Rows, *T) error, query string, args ...any) (*T, error) {
+	all, err := collect(s, scan, query, args...)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], nil
+}
+
+// number returns the answer to a query that always gives one number.
+func (s *session) number(query string, args ...any) (n int64, err error) {
+	stmt, err := s.prepare(query)
+	if err == nil {
+		err = stmt.QueryRow(args...).Scan(&n)
+	}
+	return n, err
+}
+
+// maxSeq returns the highest number that an event has.
+func (s *session) maxSeq() (int64, error) {
+	return s.number(`SELECT COALESCE(MAX(seq), 0) FROM events`)
+}

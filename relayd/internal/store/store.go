@@ -1,0 +1,158 @@
+// Package store keeps a community: its numbered log of events, the tables that
+// follow from them, the search index and the audit chain.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync/atomic"
+
+	"buzz/core/database"
+	"buzz/core/event"
+	"buzz/relayd/internal/access"
+	"buzz/relayd/internal/audit"
+)
+
+// A Store is an open database. Any number of goroutines may read it while one
+// writes.
+type Store struct {
+	db       *database.DB
+	sessions []*session
+	writer   *session
+	readers  chan *session
+	latest   atomic.Pointer[version]
+}
+
+// A version is what a commit leaves behind. The writer links the next one
+// before it commits, so a reader can always walk to the version that matches
+// the rows it sees.
+type version struct {
+	community Community
+	state     *access.State
+	head      int64
+	lastEntry audit.Entry
+	next      atomic.Pointer[version]
+}
+
+// A Community is what a database remembers of its relay. It is zero at first.
+type Community struct {
+	Relay event.PubKey
+	Name  string
+}
+
+// Open opens or creates the database at path. If open is set, its states admit
+// every key.
+func Open(ctx context.Context, path string, open bool) (*Store, error) {
+	dir, err := fs.Sub(migrations, "sqlite")
+	if err != nil {
+		return nil, err
+	}
+	db, err := database.Open(ctx, path, dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db, readers: make(chan *session, db.Reader.Stats().MaxOpenConnections)}
+	if err := s.connect(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
+	}
+	if err := s.load(open); err != nil {
+		return nil, errors.Join(fmt.Errorf("read %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) connect(ctx context.Context) (err error) {
+	if s.writer, err = newSession(ctx, s.db.Writer); err != nil {
+		return err
+	}
+	s.sessions = append(s.sessions, s.writer)
+	for range cap(s.readers) {
+		reader, err := newSession(ctx, s.db.Reader)
+		if err != nil {
+			return err
+		}
+		s.sessions = append(s.sessions, reader)
+		s.readers <- reader
+	}
+	_, err = s.writer.conn.ExecContext(ctx, tuneWriter)
+	return err
+}
+
+func (s *Store) load(open bool) error {
+	v := &version{}
+	community, err := first(s.writer, func(r *sql.Rows, c *Community) error { return r.Scan(&c.Relay, &c.Name) },
+		`SELECT relay, name FROM community`)
+	if err != nil {
+		return err
+	}
+	if community != nil {
+		v.community, v.lastEntry = *community, audit.Origin(community.Relay)
+	}
+	last, err := first(s.writer, scanEntry, selectEntries+` ORDER BY n DESC LIMIT 1`)
+	if err != nil {
+		return err
+	}
+	if last != nil {
+		v.lastEntry = *last
+	}
+	if v.head, err = s.writer.maxSeq(); err != nil {
+		return err
+	}
+	if v.state, err = loadState(s.writer); err != nil {
+		return err
+	}
+	v.state.Open = open
+	s.latest.Store(v)
+	return nil
+}
+
+// Close closes the database. No read or write may be under way.
+func (s *Store) Close() (err error) {
+	for _, session := range s.sessions {
+		err = errors.Join(err, session.close())
+	}
+	return errors.Join(err, s.db.Close())
+}
+
+// Community returns what the database remembers of its relay.
+func (s *Store) Community() Community { return s.latest.Load().community }
+
+// State returns the membership as of the last commit.
+func (s *Store) State() *access.State { return s.latest.Load().state }
+
+// A view is the database as one commit left it, with the membership of that
+// same moment, so that a message written after a removal is never judged by
+// the membership before it.
+type view struct {
+	*session
+	*version
+}
+
+// read runs fn in a read transaction.
+func (s *Store) read(ctx context.Context, fn func(view) error) (err error) {
+	var v view
+	select {
+	case v.session = <-s.readers:
+		defer func() { s.readers <- v.session }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	v.version = s.latest.Load()
+	if err := v.exec(beginRead); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, v.exec(`ROLLBACK`)) }()
+	head, err := v.maxSeq()
+	if err != nil {
+		return err
+	}
+	for v.head < head {
+		if v.version = v.next.Load(); v.version == nil {
+			return errors.New("another program has written to the database")
+		}
+	}
+	return fn(v)
+}
