@@ -24,11 +24,16 @@ func Parse(source string, mentions []Mention) *Document {
 	return b.finish()
 }
 
-// Code returns a document that shows text exactly as it is, in a code card.
-func Code(text string) *Document {
+// Plain returns a document that shows text exactly as it is.
+func Plain(text string) *Document { return verbatim(text, paragraph, format{}) }
+
+// Code is like Plain, but puts the text in a code card.
+func Code(text string) *Document { return verbatim(text, code, format{style: mono}) }
+
+func verbatim(text string, kind blockKind, f format) *Document {
 	var b builder
-	b.begin(code)
-	b.write(clean(text), format{style: mono})
+	b.begin(kind)
+	b.write(clean(text), f)
 	b.end()
 	return b.finish()
 }

@@ -25,6 +25,7 @@ type View struct {
 	// OnSelect is called when the pointer starts a selection.
 	OnSelect func()
 
+	whole       *Document // if set by SetWhole
 	layout      *layout
 	width       float32
 	color       look.Role
@@ -63,7 +64,17 @@ func (v *View) Set(doc *Document, width float32, color look.Role) float32 {
 	}
 	v.color, v.top, v.bottom = color, 0, 0
 	v.drawing.Clear()
-	v.Resize(fyne.NewSize(width, v.layout.height))
+	return v.layout.height
+}
+
+// SetWhole shows doc for a parent that lays it out by [View.HeightFor]. All of it is drawn.
+func (v *View) SetWhole(doc *Document) { v.whole = doc }
+
+// HeightFor returns the height that the document given to SetWhole needs at a width.
+func (v *View) HeightFor(width float32) float32 {
+	if v.whole != nil && (v.whole != v.layout.doc || width != v.width) {
+		v.Expose(0, v.Set(v.whole, width, look.Text))
+	}
 	return v.layout.height
 }
 
