@@ -90,3 +90,15 @@ func (e *Event) Target() ID {
 	}
 	return id
 }
+
+// Retarget returns an unsigned copy of e that refers to the event to wherever
+// e refers to from.
+func (e *Event) Retarget(from, to ID) *Event {
+	tags := slices.Clone(e.Tags)
+	for i, t := range tags {
+		if t.At(0) == "e" && t.At(1) == string(from) {
+			tags[i] = slices.Concat(eventTag(to), t[2:])
+		}
+	}
+	return &Event{CreatedAt: e.CreatedAt, Kind: e.Kind, Tags: tags, Content: e.Content}
+}

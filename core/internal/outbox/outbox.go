@@ -28,6 +28,7 @@ import (
 	"buzz/core/database"
 	"buzz/core/event"
 	"buzz/core/fault"
+	"buzz/core/identity"
 )
 
 // staleAfter is well inside the 15 minutes that a relay allows, and well past
@@ -95,8 +96,12 @@ func (o *Outbox) Entries(ctx context.Context) ([]Entry, error) {
 	return entries(ctx, o.db.Reader, `SELECT event, refusal FROM outbox ORDER BY position`)
 }
 
-func entries(ctx context.Context, db *sql.DB, query string) ([]Entry, error) {
-	rows, err := db.QueryContext(ctx, query) //nolint:rowserrcheck // Collect checks
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func entries(ctx context.Context, db querier, query string, args ...any) ([]Entry, error) {
+	rows, err := db.QueryContext(ctx, query, args...) //nolint:rowserrcheck // Collect checks
 	if err != nil {
 		return nil, fmt.Errorf("read outbox: %w", err)
 	}
@@ -154,21 +159,39 @@ func (o *Outbox) Run(ctx context.Context, conn *client.Conn) error {
 func (o *Outbox) redate(ctx context.Context, c *client.Client, old *event.Event, now time.Time) (*event.Event, error) {
 	switch _, err := c.Get(ctx, old.ID); {
 	case err == nil:
-		return old, o.sent(ctx, old)
+		return old, nil
 	case !errors.Is(err, fault.ErrNotFound):
 		return nil, err
 	}
 	e := c.Key().Sign(old.At(now))
+	return e, o.change(ctx, Entry{Event: e}, func(tx *sql.Tx) error { return o.replace(ctx, tx, c.Key(), old, e) })
+}
+
+// replace puts e in the place of old, and makes the entries that refer to old
+// refer to e. Those wait behind it, so the relay has accepted none of them.
+func (o *Outbox) replace(ctx context.Context, tx *sql.Tx, key *identity.Key, old, e *event.Event) error {
 	raw, err := json.Marshal(e)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return e, o.change(ctx, Entry{Event: e}, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `UPDATE outbox SET id = ?, event = ? WHERE id = ?`, e.ID, string(raw), old.ID); err != nil || o.hooks.Redated == nil {
+	if _, err := tx.ExecContext(ctx, `UPDATE outbox SET id = ?, event = ? WHERE id = ?`, e.ID, string(raw), old.ID); err != nil {
+		return err
+	}
+	if o.hooks.Redated != nil {
+		if err := o.hooks.Redated(ctx, tx, old, e); err != nil {
 			return err
 		}
-		return o.hooks.Redated(ctx, tx, old, e)
-	})
+	}
+	for {
+		// A tag's value stands in bare quotes, which are escaped in any text.
+		next, err := entries(ctx, tx, `SELECT event, refusal FROM outbox WHERE instr(event, ?) > 0 ORDER BY position LIMIT 1`, `["e","`+string(old.ID)+`"`)
+		if err != nil || len(next) == 0 {
+			return err
+		}
+		if err := o.replace(ctx, tx, key, next[0].Event, key.Sign(next[0].Event.Retarget(old.ID, e.ID))); err != nil {
+			return err
+		}
+	}
 }
 
 func (o *Outbox) send(ctx context.Context, conn *client.Conn, e *event.Event) error {

@@ -1,0 +1,62 @@
+package cache
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"buzz/core/client"
+	"buzz/core/database"
+	"buzz/core/event"
+)
+
+// Follow returns the cursor of a stream. If it is new, what was said in it
+// before now counts as read.
+func (c *Cache) Follow(ctx context.Context, tx *sql.Tx, channel event.ChannelID, now time.Time) (client.Cursor, error) {
+	var at client.Cursor
+	err := tx.QueryRowContext(ctx, `
+		INSERT INTO streams (channel, since) VALUES (?, ?)
+		ON CONFLICT DO UPDATE SET since = since RETURNING seq, time, complete`,
+		channel, now.UnixMicro()).Scan(&at.Seq, &at.Time, &at.Complete)
+	return at, err
+}
+
+// Advance moves the cursor of streams, and returns those that it completes.
+func (c *Cache) Advance(ctx context.Context, tx *sql.Tx, streams []event.ChannelID, to client.Cursor) (completed []event.ChannelID, err error) {
+	if to.Complete {
+		rows, err := tx.QueryContext(ctx, `SELECT channel FROM streams WHERE complete = 0 AND channel IN (SELECT value FROM json_each(?))`, list(streams)) //nolint:rowserrcheck // Collect checks
+		if err != nil {
+			return nil, err
+		}
+		if completed, err = database.Collect(rows, func(rows *sql.Rows, id *event.ChannelID) error { return rows.Scan(id) }); err != nil {
+			return nil, err
+		}
+	}
+	_, err = tx.ExecContext(ctx, `UPDATE streams SET seq = ?, time = ?, complete = ? WHERE channel IN (SELECT value FROM json_each(?))`,
+		to.Seq, to.Time, to.Complete, list(streams))
+	return completed, err
+}
+
+// Complete reports whether a channel's whole history has been copied.
+func (c *Cache) Complete(ctx context.Context, channel event.ChannelID) (bool, error) {
+	return value[bool](ctx, c, `SELECT complete FROM streams WHERE channel = ?`, channel)
+}
+
+// Relay returns what SetRelay was last given, or the zero value.
+func (c *Cache) Relay(ctx context.Context) (info client.Info, err error) {
+	raw, err := value[[]byte](ctx, c, `SELECT info FROM relay`)
+	if err != nil || raw == nil {
+		return info, err
+	}
+	return info, json.Unmarshal(raw, &info)
+}
+
+// SetRelay keeps what the relay says of itself.
+func (c *Cache) SetRelay(ctx context.Context, info client.Info) error {
+	raw, err := json.Marshal(info)
+	if err == nil {
+		_, err = c.Writer.ExecContext(ctx, `REPLACE INTO relay (one, info) VALUES (1, ?)`, string(raw))
+	}
+	return err
+}

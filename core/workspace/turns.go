@@ -1,0 +1,129 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"buzz/core/client"
+	"buzz/core/event"
+	"buzz/core/kind"
+	"buzz/core/workspace/internal/cache"
+)
+
+// A Turn is an agent's work on one message. Its State is empty while the
+// agent's host has not yet seen the message.
+type Turn struct {
+	event.Turn
+	Agent       Person
+	Started     time.Time // when it began to work
+	MayStop     bool      // it has not ended, and the agent heeds this member; see Stop
+	Permissions []Permission
+}
+
+// A Permission is an agent's request to take one action.
+type Permission struct {
+	event.Permission
+	ID      event.ID
+	Agent   Person
+	Mine    bool // this member is the approver; see Decide
+	Decided bool
+	Allowed bool
+}
+
+type turnKey struct {
+	mention event.ID
+	agent   event.PubKey
+}
+
+func keyOfTurn(e *event.Event) turnKey { return turnKey{e.Target(), e.PubKey} }
+
+// turns needs w.mu.
+func (w *Workspace) turns(m Message, s surroundings) []Turn {
+	var turns []Turn
+	find := func(agent event.PubKey) int {
+		return slices.IndexFunc(turns, func(t Turn) bool { return t.Agent.Key == agent })
+	}
+	for _, e := range s.of(m.ID, kind.TurnStatus) {
+		report, err := event.ReadTurn(e)
+		if err != nil {
+			continue
+		}
+		i := find(e.PubKey)
+		if i < 0 {
+			turns, i = append(turns, Turn{Agent: w.directory.person(e.PubKey)}), len(turns)
+		}
+		// An outcome stands, whatever the order of the dates.
+		if t := &turns[i]; t.State == "" || !t.State.Ended() {
+			t.Turn = report
+			if report.State == event.TurnWorking {
+				t.Started = e.Time()
+			}
+		}
+	}
+	for i := range turns {
+		t := &turns[i]
+		if step := w.progress[turnKey{m.ID, t.Agent.Key}]; step != nil && t.State == event.TurnWorking {
+			if report, err := event.ReadTurn(step); err == nil {
+				t.Receipt = report.Receipt
+			}
+		}
+		t.MayStop = !t.State.Ended() && (m.Author.Key == w.me || t.Agent.Owner == w.me)
+		t.Permissions = w.permissions(*t, s)
+	}
+	for _, p := range m.Mentions {
+		if find(p.Key) < 0 && w.awaits(m, p, s) {
+			turns = append(turns, Turn{Turn: event.Turn{Channel: m.Channel, Mention: m.ID}, Agent: p})
+		}
+	}
+	return turns
+}
+
+// awaits reports whether p is an agent that has yet to take up m. One that
+// reports no turns is known by its reply.
+func (w *Workspace) awaits(m Message, p Person, s surroundings) bool {
+	replied := slices.ContainsFunc(s.repliers[cmp.Or(m.Root, m.ID)], func(r cache.Replier) bool {
+		return r.Author == p.Key && r.Last.After(m.Time)
+	})
+	return p.Agent && p.Key != m.Author.Key && !replied && w.info.Has(client.Turns) && w.directory.members(m.Channel)[p.Key] != ""
+}
+
+func (w *Workspace) permissions(t Turn, s surroundings) []Permission {
+	var all []Permission
+	for _, e := range s.of(t.Mention, kind.PermissionRequest) {
+		request, err := event.ReadPermission(e)
+		if err != nil || e.PubKey != t.Agent.Key {
+			continue
+		}
+		p := Permission{Permission: request, ID: e.ID, Agent: t.Agent, Mine: request.Approver == w.me}
+		for _, answer := range s.of(e.ID, kind.PermissionDecision) {
+			if d, err := event.ReadDecision(answer); err == nil && answer.PubKey == request.Approver && !p.Decided {
+				p.Decided, p.Allowed = true, d.Allow
+			}
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+// receipt returns the receipt of the turn that e is the answer of, or nil.
+func (s surroundings) receipt(e *event.Event) *event.Receipt {
+	thread := e.Thread()
+	for _, status := range slices.Concat(s.of(thread.Parent, kind.TurnStatus), s.of(thread.Root, kind.TurnStatus)) {
+		if t, err := event.ReadTurn(status); err == nil && t.Answer == e.ID && status.PubKey == e.PubKey {
+			return &t.Receipt
+		}
+	}
+	return nil
+}
+
+// Stop asks an agent to end a turn.
+func (w *Workspace) Stop(ctx context.Context, t Turn) error {
+	return w.queue(ctx, event.CancelTurn(t.Channel, t.Mention, t.Agent.Key), nil)
+}
+
+// Decide answers a request.
+func (w *Workspace) Decide(ctx context.Context, p Permission, allow bool) error {
+	return w.queue(ctx, event.Decision{Channel: p.Channel, Request: p.ID, Agent: p.Agent.Key, Allow: allow}.Event(), nil)
+}
