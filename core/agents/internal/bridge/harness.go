@@ -1,0 +1,226 @@
+// Package bridge drives a harness: a program that speaks the Agent Client
+// Protocol on its standard streams. It knows nothing of channels or relays.
+//
+// Every failure of a harness comes back as a *fault.Problem that names it.
+package bridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/acp-go-sdk"
+
+	"buzz/core/agents/internal/process"
+	"buzz/core/event"
+	"buzz/core/fault"
+)
+
+const (
+	setupLimit = time.Minute            // for each call other than a prompt
+	stopGrace  = 500 * time.Millisecond // between closing stdin and killing
+)
+
+// Config says which harness to run.
+type Config struct {
+	Command   Command
+	Dir       string         // its working folder, created if need be
+	BuiltIn   bool           // it is ours, so its errors are already worded for people
+	Protected []event.PubKey // keys whose secret halves it must not be given
+	Patience  time.Duration  // how long it has to heed a cancel, or to follow stray output with ACP
+}
+
+// A Harness is one running harness process. It takes one call at a time.
+type Harness struct {
+	cfg     Config
+	name    string // as the subject of a sentence
+	proc    *process.Process
+	conn    *acp.Connection
+	out     *output
+	offers  acp.SessionCapabilities
+	turn    atomic.Pointer[turn] // nil between prompts
+	stopped atomic.Bool
+
+	mu      sync.Mutex // guards secrets
+	secrets []string
+}
+
+// Start runs the harness and greets it. The caller must Close it.
+func Start(ctx context.Context, cfg Config) (*Harness, error) {
+	h := &Harness{cfg: cfg, name: "The built-in agent"}
+	if !cfg.BuiltIn {
+		h.name = fmt.Sprintf("The program “%s”", filepath.Base(cfg.Command.Program))
+	}
+	if err := h.launch(); err != nil {
+		return nil, err
+	}
+	h.out = newOutput(h.proc.Stdout, h.update)
+	h.conn = acp.NewConnection(h.answer, h.proc.Stdin, h.out)
+	h.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log raw lines
+	close(h.out.ready)
+	if err := h.greet(ctx); err != nil {
+		h.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *Harness) launch() error {
+	c := h.cfg.Command
+	if holdsKey(c.Program+" "+strings.Join(c.Args, " "), h.cfg.Protected) {
+		return fault.New(fault.ErrInvalid, "The agent's command contains a Buzz secret key.", "Remove it: Buzz signs for the agent.")
+	}
+	path, err := exec.LookPath(c.Program)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err == nil {
+		err = os.MkdirAll(h.cfg.Dir, 0o700)
+	}
+	if err == nil {
+		cmd := exec.Command(path, c.Args...)
+		cmd.Dir, cmd.Env = h.cfg.Dir, c.environment(h.cfg.Protected)
+		h.secrets = secretsIn(cmd.Env, c.Args)
+		h.proc, err = process.Start(cmd)
+	}
+	if err != nil {
+		return h.notStarted(err)
+	}
+	return nil
+}
+
+func (h *Harness) greet(ctx context.Context) error {
+	// A program that is no harness tends to print something and then wait.
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		select {
+		case <-h.out.strayed:
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case <-time.After(h.cfg.Patience):
+			cancel(h.notACP())
+		case <-ctx.Done():
+		}
+	}()
+	hello, err := call[acp.InitializeResponse](ctx, h, acp.AgentMethodInitialize, acp.InitializeRequest{
+		ProtocolVersion: acp.ProtocolVersionNumber,
+		ClientInfo:      &acp.Implementation{Name: "buzz", Version: "1"},
+		// Without notices, warnings would arrive as part of the answer.
+		ClientCapabilities: acp.ClientCapabilities{Session: &acp.ClientSessionCapabilities{Notices: &acp.NoticeCapabilities{}}},
+	})
+	if err == nil && hello.ProtocolVersion != acp.ProtocolVersionNumber {
+		err = fault.New(fault.ErrInvalid, fmt.Sprintf("%s speaks version %d of ACP, and Buzz speaks version %d.",
+			h.name, hello.ProtocolVersion, acp.ProtocolVersionNumber), "Update both to their latest versions.")
+	}
+	h.offers = hello.AgentCapabilities.SessionCapabilities
+	return err
+}
+
+// Alive reports whether the harness can still take calls.
+func (h *Harness) Alive() bool {
+	select {
+	case <-h.proc.Done():
+		return false
+	case <-h.conn.Done():
+		return false
+	default:
+		return !h.stopped.Load()
+	}
+}
+
+// Close ends the harness and everything that it started.
+func (h *Harness) Close() {
+	h.stopped.Store(true)
+	h.proc.Stop(stopGrace)
+	<-h.conn.Done()
+}
+
+// scrub hides the harness's secrets in text that came from it.
+func (h *Harness) scrub(text string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return scrub(text, h.secrets)
+}
+
+func (h *Harness) keepSecret(c Command) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.secrets = slices.Concat(h.secrets, secretsIn(c.Env, c.Args))
+}
+
+type reply[T any] struct {
+	value T
+	err   error
+}
+
+// send makes a request without blocking, as a write would if the harness had
+// stopped reading. The reply comes at the latest when the harness is closed.
+func send[T any](h *Harness, method string, params any) <-chan reply[T] {
+	replied := make(chan reply[T], 1)
+	go func() {
+		value, err := acp.SendRequest[T](h.conn, context.Background(), method, params)
+		replied <- reply[T]{value, err}
+	}()
+	return replied
+}
+
+// call makes a request other than a prompt. If no reply comes, it closes the
+// harness, whose state is then unknown.
+func call[T any](ctx context.Context, h *Harness, method string, params any) (value T, err error) {
+	select {
+	case r := <-send[T](h, method, params):
+		return r.value, h.explain(r.err)
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	case <-time.After(setupLimit):
+		err = h.silent(setupLimit)
+	}
+	h.Close()
+	return value, err
+}
+
+// answer serves the harness's requests. Buzz offers it no files or terminals.
+func (h *Harness) answer(ctx context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
+	if method != acp.ClientMethodSessionRequestPermission {
+		return nil, acp.NewMethodNotFound(method)
+	}
+	var req acp.RequestPermissionRequest
+	if err := json.Unmarshal(params, &req); err != nil {
+		return nil, acp.NewInvalidParams(err.Error())
+	}
+	outcome := acp.RequestPermissionOutcome{Cancelled: &acp.RequestPermissionOutcomeCancelled{}}
+	if t := h.turn.Load(); t != nil && t.session.id == req.SessionId {
+		if option, err := t.decide(ctx, req); err == nil {
+			outcome = acp.RequestPermissionOutcome{Selected: &acp.RequestPermissionOutcomeSelected{OptionId: option}}
+		}
+	}
+	return acp.RequestPermissionResponse{Outcome: outcome}, nil
+}
+
+// update takes a session update. Those outside a turn, and those of a type
+// that is not known, are of no use to Buzz.
+func (h *Harness) update(params json.RawMessage) {
+	var n acp.SessionNotification
+	if t := h.turn.Load(); t != nil {
+		t.heard()
+		if json.Unmarshal(params, &n) == nil && n.SessionId == t.session.id {
+			t.update(n.Update)
+		}
+	}
+}
+
+// ErrTimedOut is the cause of a Problem about a harness that took too long.
+var ErrTimedOut = errors.New("timed out")

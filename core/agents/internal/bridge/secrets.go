@@ -1,0 +1,71 @@
+package bridge
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"buzz/core/event"
+	"buzz/core/identity"
+)
+
+// defaultEnv makes known harnesses ask before they act and load Buzz's tools.
+// The user's own values win.
+var defaultEnv = []string{
+	"GEMINI_CLI_TRUST_WORKSPACE=true", // Gemini skips MCP servers in a folder that it does not trust
+	"ENABLE_TOOL_SEARCH=false",        // Claude hides MCP tools behind a search
+	`OPENCODE_PERMISSION={"*":"ask","buzz*":"allow"}`,
+}
+
+var (
+	identityVariable = regexp.MustCompile(`(?i)^((BUZZ|NOSTR)_\w*(PRIVATE_KEY|SECRET_KEY|NSEC)|BUZZ_AUTH_TAG)=`)
+	possibleKey      = regexp.MustCompile(`(?i)nsec1[0-9a-z]{58}|[0-9a-f]{64}`)
+	secretName       = regexp.MustCompile(`(?i)(key|token|secret|password|credentials?)$`)
+	secretShape      = regexp.MustCompile(`(?i:nsec1[0-9a-z]{58}|\bbearer [\w.~+/=-]{12,})|\b(sk-|AIza|gh[pousr]_|xox[a-z]-)[\w*-]{12,}`)
+)
+
+// environment returns the variables that c runs with. None holds the secret
+// half of one of the protected keys, under whatever name.
+func (c Command) environment(protected []event.PubKey) []string {
+	return slices.DeleteFunc(slices.Concat(defaultEnv, os.Environ(), c.Env), func(v string) bool {
+		return identityVariable.MatchString(v) || holdsKey(v, protected)
+	})
+}
+
+func holdsKey(text string, protected []event.PubKey) bool {
+	return slices.ContainsFunc(possibleKey.FindAllString(text, -1), func(s string) bool {
+		key, err := identity.Parse(s)
+		return err == nil && slices.Contains(protected, key.PubKey())
+	})
+}
+
+// shortestSecret keeps values such as "none" from being hidden in every sentence.
+const shortestSecret = 8
+
+// secretsIn returns the values of the variables and flags that are named like secrets.
+func secretsIn(env, args []string) []string {
+	var secrets []string
+	add := func(name, value string) {
+		if secretName.MatchString(name) && len(value) >= shortestSecret {
+			secrets = append(secrets, value)
+		}
+	}
+	for _, setting := range slices.Concat(env, args) {
+		name, value, _ := strings.Cut(setting, "=")
+		add(name, value)
+	}
+	for i := 1; i < len(args); i++ {
+		add(args[i-1], args[i])
+	}
+	return secrets
+}
+
+// scrub hides the given secrets in text, and whatever looks like one.
+func scrub(text string, secrets []string) string {
+	const hidden = "[hidden]"
+	for _, s := range secrets {
+		text = strings.ReplaceAll(text, s, hidden)
+	}
+	return secretShape.ReplaceAllString(text, hidden)
+}

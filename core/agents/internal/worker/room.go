@@ -1,0 +1,174 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"buzz/core/client"
+	"buzz/core/event"
+	"buzz/core/fault"
+	"buzz/core/kind"
+)
+
+// maxRead is the most messages that are read at once.
+const maxRead = 100
+
+// A room is the channel of a mention, as it is when the turn begins.
+type room struct {
+	client.Listing
+	client  *client.Client
+	people  *people
+	asked   *event.Event
+	context []*event.Event // what came before, oldest first
+}
+
+func openRoom(ctx context.Context, c *client.Client, m mention, contextMessages int) (*room, error) {
+	r := &room{client: c, people: &people{client: c, profiles: map[event.PubKey]event.Profile{}}}
+	var g errgroup.Group
+	g.Go(func() (err error) {
+		r.Listing, err = c.Channel(ctx, m.channel)
+		return err
+	})
+	g.Go(func() (err error) {
+		r.asked, err = c.Get(ctx, m.id)
+		return err
+	})
+	err := g.Wait()
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, ending{event.TurnCancelled, "The message or its channel is gone. Ask again if you still need it."}
+	}
+	if err == nil {
+		err = r.people.load(ctx, c.Key().PubKey(), m.asker)
+	}
+	if err == nil && contextMessages > 0 {
+		r.context, err = r.before(ctx, contextMessages)
+	}
+	return r, err
+}
+
+// before returns up to n messages that came before the mention: in its thread,
+// which then also gives its root, or else in the channel.
+func (r *room) before(ctx context.Context, n int) ([]*event.Event, error) {
+	return r.read(ctx, r.ID, r.asked.Thread().Root, r.asked, n)
+}
+
+// read returns the last n messages of a channel, or the root and last n
+// replies of one of its threads, oldest first. If end is not nil it reads only
+// what came before it. It loads the names of their authors.
+func (r *room) read(ctx context.Context, channel event.ChannelID, root event.ID, end *event.Event, n int) ([]*event.Event, error) {
+	// A relay orders by the second, so the edges of a page need some room.
+	const sameSecond = 20
+	latest := event.Filter{Kinds: kind.Messages(), Channels: []event.ChannelID{channel}, Limit: new(n + sameSecond)}
+	if end != nil {
+		latest.Until = new(end.CreatedAt)
+	}
+	filters := []event.Filter{latest}
+	if root != "" {
+		latest.Events = []event.ID{root}
+		filters = []event.Filter{latest, {Kinds: latest.Kinds, Channels: latest.Channels, IDs: latest.Events}}
+	}
+	events, err := r.client.Query(ctx, filters...)
+	if err != nil {
+		return nil, fmt.Errorf("read messages: %w", err)
+	}
+	events = slices.DeleteFunc(events, func(e *event.Event) bool {
+		return e.Channel() != channel || end != nil && e.ID != root && event.Compare(e, end) >= 0
+	})
+	slices.SortFunc(events, event.Compare)
+	recent := events[max(0, len(events)-n):]
+	if i := slices.IndexFunc(events[:len(events)-len(recent)], func(e *event.Event) bool { return e.ID == root }); i >= 0 {
+		recent = slices.Concat(events[i:i+1], recent)
+	}
+	return recent, r.people.loadAuthors(ctx, recent)
+}
+
+// replyTo returns text as a reply in the thread of e, in which the given
+// members can be mentioned by name.
+func replyTo(e *event.Event, text string, members []event.Name) event.Message {
+	m := say(e.Channel(), text, members)
+	m.Thread = event.InThread(rootOf(e))
+	if e.Kind == kind.ForumPost || e.Kind == kind.Comment {
+		m.Kind = kind.Comment
+	}
+	return m
+}
+
+func say(channel event.ChannelID, text string, members []event.Name) event.Message {
+	mentions := event.FindMentions(text, members).Keys()
+	return event.Message{Channel: channel, Text: text, Mentions: mentions[:min(len(mentions), event.MaxMentions)]}
+}
+
+func rootOf(e *event.Event) event.ID { return cmp.Or(e.Thread().Root, e.ID) }
+
+// people remembers profiles for the length of one turn.
+type people struct {
+	client *client.Client
+
+	mu       sync.Mutex // guards profiles
+	profiles map[event.PubKey]event.Profile
+}
+
+func (p *people) load(ctx context.Context, keys ...event.PubKey) error {
+	missing := map[event.PubKey]bool{}
+	p.mu.Lock()
+	for _, key := range keys {
+		if _, known := p.profiles[key]; !known {
+			missing[key] = true
+		}
+	}
+	p.mu.Unlock()
+	if len(missing) == 0 {
+		return nil
+	}
+	found, err := p.client.Profiles(ctx, slices.Collect(maps.Keys(missing)))
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for key := range missing {
+		p.profiles[key] = found[key]
+	}
+	return nil
+}
+
+func (p *people) loadAuthors(ctx context.Context, events []*event.Event) error {
+	keys := make([]event.PubKey, len(events))
+	for i, e := range events {
+		keys[i] = e.PubKey
+	}
+	return p.load(ctx, keys...)
+}
+
+// names returns what members are called. After an error it still names those
+// that were loaded before.
+func (p *people) names(ctx context.Context, members []event.Member) ([]event.Name, error) {
+	keys := make([]event.PubKey, len(members))
+	for i, m := range members {
+		keys[i] = m.PubKey
+	}
+	err := p.load(ctx, keys...)
+	names := make([]event.Name, len(keys))
+	for i, key := range keys {
+		names[i] = event.Name{PubKey: key, Name: p.profile(key).Label()}
+	}
+	return names, err
+}
+
+func (p *people) profile(key event.PubKey) event.Profile {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.profiles[key]
+}
+
+// name returns what to call a key that has been loaded.
+func (p *people) name(key event.PubKey) string {
+	return cmp.Or(p.profile(key).Label(), "member-"+string(key[:8]))
+}

@@ -1,0 +1,74 @@
+package agents_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"buzz/core/agents"
+	"buzz/core/agents/builtin"
+	"buzz/core/agents/internal/harnesstest"
+	"buzz/core/agents/modeltest"
+	"buzz/core/fault"
+	"buzz/core/identity"
+)
+
+func TestMain(m *testing.M) {
+	harnesstest.Main()
+	if len(os.Args) == 2 && os.Args[1] == "agent" {
+		if err := builtin.Serve(context.Background(), os.Getenv, os.Stdin, os.Stdout, os.Stderr); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		return
+	}
+	goleak.VerifyTestMain(m)
+}
+
+func wantProblem(t *testing.T, err, class error, says string) {
+	t.Helper()
+	p, ok := errors.AsType[*fault.Problem](err)
+	if !ok || !errors.Is(err, class) || !strings.Contains(p.What, says) || p.Next == "" {
+		t.Errorf("got %v, want a problem of class %q that says %q and has a next step", err, class, says)
+	}
+}
+
+func TestTestTurn(t *testing.T) {
+	t.Parallel()
+	script := harnesstest.New(t)
+	host, err := agents.New(agents.Config{Dir: t.TempDir(), Owner: identity.Generate(), Program: script.Program})
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := modeltest.Start(t, modeltest.Say("ready"))
+	model.RequireKey("right-key")
+	for name, c := range map[string]struct {
+		spec  agents.Spec
+		class error
+		says  string
+	}{
+		"openai":     {spec: agents.Spec{Provider: agents.OpenAI, APIKey: " right-key\r\n", BaseURL: model.URL + "/v1/", Model: "m"}},
+		"anthropic":  {spec: agents.Spec{Provider: agents.Anthropic, APIKey: "right-key", BaseURL: model.URL, Model: "m"}},
+		"command":    {spec: agents.Spec{Command: script.Line}},
+		"wrong key":  {agents.Spec{Provider: agents.OpenAI, APIKey: "wrong-key", BaseURL: model.URL + "/v1", Model: "m"}, fault.ErrUnauthenticated, "API key"},
+		"no key":     {agents.Spec{Provider: agents.OpenAI, Model: "m"}, fault.ErrInvalid, "no API key"},
+		"no model":   {agents.Spec{Provider: agents.OpenAI, APIKey: "k"}, fault.ErrInvalid, "no model"},
+		"no harness": {agents.Spec{}, fault.ErrInvalid, "neither"},
+		"no tools":   {agents.Spec{Command: script.Line + " no-tools"}, fault.ErrUnavailable, "did not start Buzz's tools"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			took, err := host.Test(t.Context(), c.spec)
+			if c.class != nil {
+				wantProblem(t, err, c.class, c.says)
+			} else if err != nil || took <= 0 {
+				t.Errorf("got %v after %v, want it to pass", err, took)
+			}
+		})
+	}
+}
