@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-	"time"
 
 	"buzz/core/client"
 	"buzz/core/event"
@@ -38,7 +37,7 @@ func (r replica) Listed(ctx context.Context, listings []client.Listing) (map[eve
 			}
 		}
 		for _, id := range follow {
-			if cursors[id], err = w.cache.Follow(ctx, tx, id, time.Now()); err != nil {
+			if cursors[id], err = w.cache.Follow(ctx, tx, id); err != nil {
 				return err
 			}
 		}

@@ -56,7 +56,7 @@ func Seed(ctx context.Context, path string, me, relay event.PubKey, channels, me
 			ids[i] = event.NewChannelID()
 			store(relay, event.Channel{ID: ids[i], Name: fmt.Sprintf("channel-%03d", i)}.Info())
 			store(relay, event.ChannelMembers(ids[i], members))
-			if _, err := c.Follow(ctx, tx, ids[i], time.Now()); err != nil {
+			if _, err := c.Follow(ctx, tx, ids[i]); err != nil {
 				return err
 			}
 		}

@@ -86,7 +86,7 @@ func (c *Cache) add(ctx context.Context, tx *sql.Tx, e *event.Event, raw string)
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO events (id, kind, author, channel, at, listed, root, target, unread, event)
 		SELECT ?1, ?2, ?3, coalesce(nullif(?4, ''), (SELECT channel FROM events WHERE id = ?8), ''), ?5, ?6, ?7, ?8,
-		       coalesce((SELECT ?9 FROM streams WHERE channel = ?4 AND since <= ?5), 0), ?10
+		       iif((SELECT since FROM community) <= ?5, ?9, 0), ?10
 		WHERE NOT EXISTS (SELECT 1 FROM events WHERE target = ?1 AND target != '' AND kind = ?11)
 		ON CONFLICT DO NOTHING RETURNING channel`,
 		e.ID, e.Kind, e.PubKey, e.Channel(), e.Time().UnixMicro(), listed, root, target, state, raw, kind.Deletion).Scan(&channel)

@@ -4,21 +4,18 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"time"
 
 	"buzz/core/client"
 	"buzz/core/database"
 	"buzz/core/event"
 )
 
-// Follow returns the cursor of a stream. If it is new, what was said in it
-// before now counts as read.
-func (c *Cache) Follow(ctx context.Context, tx *sql.Tx, channel event.ChannelID, now time.Time) (client.Cursor, error) {
+// Follow returns the cursor of a stream, which may be new.
+func (c *Cache) Follow(ctx context.Context, tx *sql.Tx, channel event.ChannelID) (client.Cursor, error) {
 	var at client.Cursor
 	err := tx.QueryRowContext(ctx, `
-		INSERT INTO streams (channel, since) VALUES (?, ?)
-		ON CONFLICT DO UPDATE SET since = since RETURNING seq, time, complete`,
-		channel, now.UnixMicro()).Scan(&at.Seq, &at.Time, &at.Complete)
+		INSERT INTO streams (channel) VALUES (?)
+		ON CONFLICT DO UPDATE SET seq = seq RETURNING seq, time, complete`, channel).Scan(&at.Seq, &at.Time, &at.Complete)
 	return at, err
 }
 
@@ -45,8 +42,8 @@ func (c *Cache) Complete(ctx context.Context, channel event.ChannelID) (bool, er
 
 // Relay returns what SetRelay was last given, or the zero value.
 func (c *Cache) Relay(ctx context.Context) (info client.Info, err error) {
-	raw, err := value[[]byte](ctx, c, `SELECT info FROM relay`)
-	if err != nil || raw == nil {
+	raw, err := value[[]byte](ctx, c, `SELECT info FROM community`)
+	if err != nil {
 		return info, err
 	}
 	return info, json.Unmarshal(raw, &info)
@@ -56,7 +53,7 @@ func (c *Cache) Relay(ctx context.Context) (info client.Info, err error) {
 func (c *Cache) SetRelay(ctx context.Context, info client.Info) error {
 	raw, err := json.Marshal(info)
 	if err == nil {
-		_, err = c.Writer.ExecContext(ctx, `REPLACE INTO relay (one, info) VALUES (1, ?)`, string(raw))
+		_, err = c.Writer.ExecContext(ctx, `UPDATE community SET info = ?`, string(raw))
 	}
 	return err
 }

@@ -32,17 +32,17 @@ CREATE TABLE directory (
 -- How far each channel has been copied. The community's own stream is ''.
 CREATE TABLE streams (
     channel  TEXT PRIMARY KEY,
-    since    INTEGER NOT NULL, -- microseconds; what was said earlier is not unread
     seq      INTEGER NOT NULL DEFAULT 0,
     time     INTEGER NOT NULL DEFAULT 0,
     complete INTEGER NOT NULL DEFAULT 0
 );
 
--- What the relay last said of itself.
-CREATE TABLE relay (
-    one  INTEGER PRIMARY KEY CHECK (one = 1),
-    info TEXT NOT NULL
+-- One row.
+CREATE TABLE community (
+    since INTEGER NOT NULL, -- microseconds; what was said earlier is not unread
+    info  TEXT NOT NULL     -- what the relay last said of itself
 );
+INSERT INTO community VALUES (CAST(unixepoch('subsec') * 1000000 AS INTEGER), '{}');
 
 -- These two hold the user's own work, which the relay does not have.
 CREATE TABLE drafts (

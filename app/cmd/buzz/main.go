@@ -1,0 +1,11 @@
+// Buzz is the headless program: the command line, the relay and the agents.
+// Run through a link named buzz-X, it runs "buzz X".
+package main
+
+import (
+	"os"
+
+	"buzz/app/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args)) }

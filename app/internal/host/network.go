@@ -1,0 +1,86 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+
+	"buzz/core/client"
+	"buzz/core/fault"
+)
+
+// A new community takes the first free port of these, and keeps it, because
+// its members' apps remember it.
+const firstPort, lastPort = 2899, 2999
+
+// Listen listens on a TCP address. If the port is taken, the error has the
+// class fault.ErrConflict and gives next as its next step.
+func Listen(address, next string) (net.Listener, error) {
+	l, err := net.Listen("tcp", address)
+	if errors.Is(err, errPortTaken) {
+		_, port, _ := net.SplitHostPort(address)
+		return nil, &fault.Problem{Class: fault.ErrConflict, Cause: err, What: fmt.Sprintf("Another program is using port %s.", port), Next: next}
+	}
+	return l, err
+}
+
+// freePort returns a port that nothing listens on and that is not reserved.
+func freePort(reserved func(port int) bool) (int, error) {
+	for port := firstPort; port <= lastPort; port++ {
+		if reserved(port) {
+			continue
+		}
+		if l, err := net.Listen("tcp", bindAddress(port, false)); err == nil {
+			return port, l.Close()
+		}
+	}
+	return 0, fault.New(fault.ErrConflict, fmt.Sprintf("Other programs are using every port from %d to %d.", firstPort, lastPort), "Close one of them, then try again.")
+}
+
+func bindAddress(port int, network bool) string {
+	if network {
+		return ":" + strconv.Itoa(port)
+	}
+	return "127.0.0.1:" + strconv.Itoa(port)
+}
+
+func addressOf(at netip.AddrPort) client.Address {
+	address, _ := client.ParseAddress("http://" + at.String()) // an IP address and a port always parse
+	return address
+}
+
+func loopback(port int) client.Address {
+	return addressOf(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), uint16(port)))
+}
+
+// Reachable returns the address by which others can best reach a listener.
+func Reachable(l *net.TCPAddr) client.Address {
+	if !l.IP.IsUnspecified() {
+		return addressOf(netip.AddrPortFrom(l.AddrPort().Addr().Unmap(), uint16(l.Port)))
+	}
+	if ip, ok := networkIP(); ok {
+		return addressOf(netip.AddrPortFrom(ip, uint16(l.Port)))
+	}
+	return loopback(l.Port)
+}
+
+// networkIP returns this computer's IPv4 address on the first network that it
+// is plugged into. Tunnels have no broadcast, and idle bridges are not running.
+func networkIP() (netip.Addr, bool) {
+	const wanted = net.FlagUp | net.FlagRunning | net.FlagBroadcast
+	interfaces, _ := net.Interfaces() // a failure finds none
+	for _, i := range interfaces {
+		addresses, err := i.Addrs()
+		if err != nil || i.Flags&wanted != wanted {
+			continue
+		}
+		for _, a := range addresses {
+			if p, err := netip.ParsePrefix(a.String()); err == nil && p.Addr().Is4() && p.Addr().IsGlobalUnicast() {
+				return p.Addr(), true
+			}
+		}
+	}
+	return netip.Addr{}, false
+}

@@ -1,0 +1,5 @@
+package host
+
+import "golang.org/x/sys/windows"
+
+const errPortTaken = windows.WSAEADDRINUSE
