@@ -36,6 +36,11 @@ func (w *Workspace) AddMember(ctx context.Context, id event.ChannelID, p event.P
 	return w.manage(ctx, event.AddMember(id, m))
 }
 
+// RemoveMember takes someone else out of a channel.
+func (w *Workspace) RemoveMember(ctx context.Context, id event.ChannelID, p event.PubKey) error {
+	return w.manage(ctx, event.RemoveMember(id, p))
+}
+
 // manage publishes a request about a channel, and returns once its effect can be read.
 func (w *Workspace) manage(ctx context.Context, request *event.Event) error {
 	if _, err := w.client.Publish(ctx, request); err != nil {
