@@ -1,0 +1,218 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"buzz/core/client"
+	"buzz/core/event"
+	"buzz/core/fault"
+	"buzz/core/identity"
+)
+
+// general is the channel that everyone starts in.
+var general = event.Channel{Name: "general", About: "Where everyone starts"}
+
+// Create starts a community on this computer, with the user as its owner.
+func (h *Host) Create(ctx context.Context, community, name string) (_ *Community, err error) {
+	if community, err = event.CleanName(community); err != nil {
+		return nil, err
+	}
+	if name, err = event.CleanName(name); err != nil {
+		return nil, err
+	}
+	h.entering.Lock()
+	defer h.entering.Unlock()
+	me, err := h.me()
+	if err != nil {
+		return nil, err
+	}
+	taken := h.current().Communities
+	port, err := freePort(func(port int) bool { return slices.ContainsFunc(taken, func(e entry) bool { return e.Port == port }) })
+	if err != nil {
+		return nil, err
+	}
+	key := identity.Generate()
+	e := entry{Relay: key.PubKey(), Member: me.PubKey(), Name: community, Address: loopback(port), Port: port}
+	if err := h.keychain.Set(relayKeyName(e.Relay), key.Secret()); err != nil {
+		return nil, fmt.Errorf("save the community's key: %w", err)
+	}
+	c, err := h.open(ctx, e)
+	if err == nil {
+		if err = c.Problem(); err == nil {
+			e.Channel, err = settleIn(ctx, c.client, name)
+		}
+		err = h.commit(c, e, err)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(h.dir(e.Relay)), h.keychain.Delete(relayKeyName(e.Relay)))
+	}
+	return c, nil
+}
+
+// commit records a community that is open, or closes it if err is not nil.
+func (h *Host) commit(c *Community, e entry, err error) error {
+	if err == nil {
+		err = h.save(func(s *settings) {
+			if s.entry(e.Relay) == nil {
+				s.Communities = append(s.Communities, e)
+			}
+			s.entry(e.Relay).Address, s.Preferences.Community = e.Address, e.Relay
+		})
+	}
+	if err != nil {
+		return errors.Join(err, c.close())
+	}
+	h.add(c)
+	h.cfg.OnChange()
+	return nil
+}
+
+// Preview returns the name of the community that an invite link leads to.
+func (h *Host) Preview(ctx context.Context, link string) (string, error) {
+	invite, err := client.ParseInvite(link)
+	if err != nil {
+		return "", err
+	}
+	info, err := describe(ctx, invite.Address)
+	return info.Name, err
+}
+
+func describe(ctx context.Context, address client.Address) (client.Info, error) {
+	c := client.New(address, nil) // asking needs no login
+	defer c.Close()
+	return c.Info(ctx)
+}
+
+// Join enters a community by an invite link. A link to one that the user is
+// already in only updates its address; the Community returned then replaces
+// the old one, which is closed.
+func (h *Host) Join(ctx context.Context, link, name string) (*Community, error) {
+	invite, err := client.ParseInvite(link)
+	if err != nil {
+		return nil, err
+	}
+	if name, err = event.CleanName(name); err != nil {
+		return nil, err
+	}
+	return h.enter(ctx, invite.Address, h.me, func(c *client.Client) (event.ChannelID, error) {
+		if err := c.ClaimInvite(ctx, invite.Code); err != nil {
+			return "", err
+		}
+		return settleIn(ctx, c, name)
+	})
+}
+
+// Restore enters a community as a member who has a secret key already. link is
+// the community's address, or any invite link to it.
+func (h *Host) Restore(ctx context.Context, link, secret string) (*Community, error) {
+	invite, err := client.ParseInvite(link)
+	if err != nil {
+		if invite.Address, err = client.ParseAddress(link); err != nil {
+			return nil, err
+		}
+	}
+	key, err := identity.Parse(secret)
+	if err != nil {
+		return nil, err
+	}
+	return h.enter(ctx, invite.Address, func() (*identity.Key, error) { return key, nil }, func(c *client.Client) (event.ChannelID, error) {
+		_, err := c.Channels(ctx)
+		if errors.Is(err, fault.ErrForbidden) && invite.Code != "" {
+			err = c.ClaimInvite(ctx, invite.Code)
+		}
+		if err != nil {
+			return "", err
+		}
+		if err := h.keep(key); err != nil {
+			return "", err
+		}
+		return firstChannel(ctx, c)
+	})
+}
+
+// enter adds the community at address, once admit has made the user's key a
+// member and chosen the channel to show.
+func (h *Host) enter(ctx context.Context, address client.Address, user func() (*identity.Key, error), admit func(*client.Client) (event.ChannelID, error)) (*Community, error) {
+	h.entering.Lock()
+	defer h.entering.Unlock()
+	info, err := describe(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	for _, known := range h.Communities() {
+		if known.ID == info.PubKey {
+			return h.move(ctx, known, address)
+		}
+	}
+	key, err := user()
+	if err != nil {
+		return nil, err
+	}
+	member := client.New(address, key)
+	defer member.Close()
+	e := entry{Relay: info.PubKey, Member: key.PubKey(), Name: info.Name, Address: address}
+	if e.Channel, err = admit(member); err != nil {
+		return nil, err
+	}
+	c, err := h.open(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return c, h.commit(c, e, nil)
+}
+
+// move reopens a community at a new address, as after its host has changed networks.
+func (h *Host) move(ctx context.Context, old *Community, address client.Address) (*Community, error) {
+	e := old.saved()
+	if old.Hosted() || e.Address == address || old.Workspace.Status().Online {
+		return old, nil
+	}
+	e.Address = address
+	if err := old.close(); err != nil {
+		return nil, err
+	}
+	c, err := h.open(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return c, h.commit(c, e, nil)
+}
+
+// settleIn gives a new member a name and a first channel.
+func settleIn(ctx context.Context, c *client.Client, name string) (event.ChannelID, error) {
+	if _, err := c.Publish(ctx, event.Profile{DisplayName: name}.Event()); err != nil {
+		return "", fmt.Errorf("publish your name: %w", err)
+	}
+	return firstChannel(ctx, c)
+}
+
+// firstChannel joins #general, and creates it in a community with no channels.
+// It returns "" if there are others, but no #general.
+func firstChannel(ctx context.Context, c *client.Client) (event.ChannelID, error) {
+	channels, err := c.Channels(ctx)
+	if err != nil {
+		return "", err
+	}
+	var request *event.Event
+	switch i := slices.IndexFunc(channels, func(l client.Listing) bool { return strings.EqualFold(l.Name, general.Name) }); {
+	case len(channels) == 0:
+		channel := general
+		channel.ID = event.NewChannelID()
+		request = channel.Create()
+	case i < 0:
+		return "", nil
+	case channels[i].Has(c.Key().PubKey()):
+		return channels[i].ID, nil
+	default:
+		request = event.Join(channels[i].ID)
+	}
+	if _, err := c.Publish(ctx, request); err != nil {
+		return "", fmt.Errorf("enter #%s: %w", general.Name, err)
+	}
+	return request.Channel(), nil
+}
