@@ -1,0 +1,159 @@
+// Package e2e tests the built programs from outside, as their users meet them.
+package e2e
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience is how long a test waits for a condition. It is long because the
+// machine may be building other packages meanwhile.
+const patience = 90 * time.Second
+
+// bin holds the programs that this run has built.
+var bin string
+
+func TestMain(m *testing.M) {
+	var err error
+	if bin, err = os.MkdirTemp("", "buzz-e2e-"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(bin)
+	m.Run()
+}
+
+var buildBuzz, buildDesktop = builder("buzz"), builder("buzz-desktop")
+
+func builder(name string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		path := filepath.Join(bin, name)
+		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "buzz/app/cmd/"+name).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("build %s: %w\n%s", name, err, out)
+		}
+		return path, nil
+	})
+}
+
+// buzzProgram returns the path of buzz, which is built on first use.
+func buzzProgram(t testing.TB) string {
+	t.Helper()
+	return must(buildBuzz())(t)
+}
+
+// desktopProgram returns the path of buzz-desktop, which has buzz beside it.
+func desktopProgram(t testing.TB) string {
+	t.Helper()
+	buzzProgram(t)
+	return must(buildDesktop())(t)
+}
+
+// must(f())(t) returns the result of f, or ends the test.
+func must[T any](v T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+}
+
+// eventually waits until check returns nil, and else fails with its last error.
+func eventually(t testing.TB, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for tick := time.Tick(10 * time.Millisecond); ; <-tick {
+		err := check()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
+	}
+}
+
+// A process is a program that a test has started. It is killed when the test
+// ends, and its output is logged if the test has failed.
+type process struct {
+	cmd    *exec.Cmd
+	output output
+	done   chan struct{}
+}
+
+// start runs cmd. What cmd does not send elsewhere goes to the process's output.
+func start(t testing.TB, cmd *exec.Cmd) *process {
+	t.Helper()
+	p := &process{cmd: cmd, done: make(chan struct{})}
+	if cmd.Stdout == nil {
+		cmd.Stdout = &p.output
+	}
+	cmd.Stderr, cmd.WaitDelay = &p.output, time.Second
+	if err := cmd.Start(); err != nil {
+		t.Fatalf("%v; \"make test\" installs what the tests need", err)
+	}
+	go func() {
+		_ = cmd.Wait() // ProcessState has the result
+		close(p.done)
+	}()
+	t.Cleanup(func() {
+		p.kill()
+		if text := p.output.String(); t.Failed() && text != "" {
+			t.Logf("output of %s:\n%s", filepath.Base(cmd.Path), text)
+		}
+	})
+	return p
+}
+
+// kill ends p as kill -9 does.
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // it may have ended already
+	<-p.done
+}
+
+// terminate asks p to end, and returns its exit code.
+func (p *process) terminate(t testing.TB) int {
+	t.Helper()
+	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		t.Fatal(err)
+	}
+	return p.wait(t)
+}
+
+// wait returns the exit code of p, once it has ended.
+func (p *process) wait(t testing.TB) int {
+	t.Helper()
+	select {
+	case <-p.done:
+	case <-time.After(patience):
+		t.Fatalf("%s has not ended", p.cmd.Path)
+	}
+	return p.cmd.ProcessState.ExitCode()
+}
+
+// An output can be read while a process writes to it.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(b []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(b)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
