@@ -28,6 +28,15 @@ func (c ChannelID) Valid() bool {
 	return err == nil && u.String() == string(c)
 }
 
+// Npub returns p in the form that a text mentions it by (NIP-19), or "" if p is not valid.
+func (p PubKey) Npub() string {
+	if !p.Valid() {
+		return ""
+	}
+	npub, _ := nip19.EncodePublicKey(string(p)) // fails only on bad hex
+	return npub
+}
+
 // NewChannelID returns a random channel id.
 func NewChannelID() ChannelID { return ChannelID(uuid.NewString()) }
 
