@@ -15,9 +15,10 @@ import (
 
 // A Person is someone who can be mentioned.
 type Person struct {
-	Key   string // picks the colour of the avatar
-	Name  string
-	Agent bool
+	Key    string // picks the colour of the avatar
+	Name   string
+	Detail string // shown after the name
+	Agent  bool
 }
 
 const (
@@ -102,6 +103,9 @@ func (c *completion) offer(offers []Person) {
 	}
 	for _, p := range offers {
 		row := widgets.Row(8, widgets.NewAvatar(p.Name, p.Key, p.Agent, 22), widgets.Grow(widgets.NewLabel(p.Name, widgets.Body)))
+		if p.Detail != "" {
+			row.Add(widgets.NewLabel(p.Detail, widgets.Caption))
+		}
 		if p.Agent {
 			row.Add(widgets.NewTag(lang.L("AGENT"), look.Agent))
 		}

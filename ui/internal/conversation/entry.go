@@ -1,0 +1,105 @@
+package conversation
+
+import (
+	"cmp"
+
+	"buzz/core/event"
+	"buzz/core/workspace"
+	"buzz/ui/internal/markdown"
+)
+
+// An entry is everything that one row shows. Entries are plain values: a row
+// is drawn again only when its entry is no longer equal to the last.
+type entry struct {
+	kind entryKind
+	text string // of a divider or a note
+
+	post    post
+	grouped bool // it goes on from the post above, under the same name
+	marked  bool // a link led to it
+	stalled bool // it is pending, and the community is out of reach
+	opened  bool // its receipt lists the actions
+	time    string
+	summary summary
+	turns   []turn // those that are told under the post
+
+	live  turn
+	intro intro
+}
+
+type entryKind uint8
+
+const (
+	postEntry    entryKind = iota
+	liveEntry              // an agent at work
+	dayEntry               // a divider
+	newEntry               // the divider above the first unread post
+	repliesEntry           // the divider under a thread's first post
+	noteEntry              // a quiet line, such as that more is loading
+	introEntry             // the start of a channel
+)
+
+// A post is a message with its text parsed.
+type post struct {
+	workspace.Message
+	doc *markdown.Document
+}
+
+// thread returns the thread that p is in, or would start.
+func (p post) thread() workspace.Place {
+	return workspace.Place{Channel: p.Channel, Root: cmp.Or(p.Root, p.ID)}
+}
+
+// A summary is the line that leads to a post's thread.
+type summary struct {
+	thread   workspace.Place
+	repliers []workspace.Person
+	count    string
+	detail   string
+}
+
+// turnUnseen is the state of a mention that its agent's host has not taken up.
+const turnUnseen event.TurnState = ""
+
+// A turn is an agent's work on one mention, as it stands at this moment.
+type turn struct {
+	workspace.Turn
+	thread   workspace.Place
+	owner    string // the name of the agent's owner, if known
+	overdue  bool   // it is unseen, and a running host would have seen it by now
+	stopping bool   // I have asked for it to stop
+	requests []request
+	elapsed  string // on a live card
+}
+
+// A turnKey identifies a turn.
+type turnKey struct {
+	mention event.ID
+	agent   event.PubKey
+}
+
+func (t turn) key() turnKey { return turnKey{t.Mention, t.Agent.Key} }
+
+// A request is an agent's request for permission, as it stands at this moment.
+type request struct {
+	workspace.Permission
+	approver  string
+	outcome   outcome
+	remaining string // while it is undecided
+}
+
+type outcome uint8
+
+const (
+	undecided outcome = iota
+	allowed
+	denied
+	expired
+	withdrawn // the turn ended first
+)
+
+// An intro opens a channel's history.
+type intro struct {
+	event.Channel
+	vacant bool // I am in it, and nothing has been said yet
+}

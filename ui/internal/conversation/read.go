@@ -1,0 +1,142 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"buzz/core/event"
+	"buzz/core/fault"
+	"buzz/core/workspace"
+	"buzz/ui/internal/markdown"
+)
+
+// reach is how many posts are held on either side of those in view.
+const reach = 60
+
+// A window is the part of a place's history that a pane holds. It moves with
+// the reader, so no history is too long to scroll through.
+type window struct {
+	posts          []post // oldest first; never changed
+	atStart, atEnd bool
+	complete       bool // the cache has the channel's whole history
+}
+
+func (w window) has(id event.ID) bool {
+	return slices.ContainsFunc(w.posts, func(p post) bool { return p.ID == id })
+}
+
+// A goal is where a pane should go with its next window.
+type goal struct {
+	kind    goalKind
+	message event.ID
+}
+
+type goalKind uint8
+
+const (
+	stay goalKind = iota
+	toEnd
+	toUnread
+	toMessage
+)
+
+// A query asks for a window. It runs in the background.
+type query struct {
+	place     workspace.Place
+	goal      goal
+	viewpoint workspace.Position // the top post in view; zero at the end
+	inView    int
+	parsed    []post // whose documents can be used again
+	draft     bool   // the place's draft is wanted too
+}
+
+// A reading is the answer to a query.
+type reading struct {
+	window
+	firstUnread event.ID
+	found       workspace.Message // the goal's message
+	missing     error             // or why there is none
+	draft       string
+}
+
+func (q query) read(ctx context.Context, ws *workspace.Workspace) (r reading, err error) {
+	if q.draft {
+		if r.draft, err = ws.Draft(ctx, q.place); err != nil {
+			return r, err
+		}
+	}
+	if q.place.Root == "" {
+		if r.firstUnread, err = ws.FirstUnread(ctx, q.place.Channel); err != nil {
+			return r, err
+		}
+	}
+	at := q.viewpoint
+	var target event.ID
+	switch q.goal.kind {
+	case toEnd:
+		at = workspace.Position{}
+	case toUnread:
+		target = r.firstUnread
+	case toMessage:
+		target = q.goal.message
+	}
+	if target != "" {
+		switch found, position, err := q.locate(ctx, ws, target); {
+		case errors.Is(err, fault.ErrNotFound):
+			r.missing = err
+		case err != nil:
+			return r, err
+		default:
+			r.found, at = found, position
+		}
+	}
+	span := workspace.Range{Place: q.place, At: at, Before: reach, After: q.inView + reach}
+	if at.Time.IsZero() {
+		span.Before, span.After = span.After, 0
+	}
+	page, err := ws.Messages(ctx, span)
+	r.window = window{parse(page.Messages, q.parsed), page.AtStart, page.AtEnd, page.Complete}
+	if r.missing != nil && r.complete {
+		// It may have come with the last of the history, after it was looked for.
+		if _, _, err := q.locate(ctx, ws, target); err == nil {
+			return q.read(ctx, ws)
+		}
+	}
+	return r, err
+}
+
+// locate returns a message and the position that shows it: in a channel, a
+// reply is shown by the start of its thread.
+func (q query) locate(ctx context.Context, ws *workspace.Workspace, id event.ID) (workspace.Message, workspace.Position, error) {
+	m, err := ws.Message(ctx, id)
+	if err != nil || m.Root == "" || q.place.Root != "" || q.goal.kind == toUnread {
+		return m, m.Position(), err
+	}
+	root, err := ws.Message(ctx, m.Root)
+	if errors.Is(err, fault.ErrNotFound) {
+		return m, m.Position(), nil
+	}
+	return m, root.Position(), err
+}
+
+func parse(messages []workspace.Message, parsed []post) []post {
+	known := make(map[event.ID]*post, len(parsed))
+	for i := range parsed {
+		known[parsed[i].ID] = &parsed[i]
+	}
+	posts := make([]post, len(messages))
+	for i, m := range messages {
+		posts[i].Message = m
+		if old := known[m.ID]; old != nil && old.Text == m.Text && slices.Equal(old.Mentions, m.Mentions) {
+			posts[i].doc = old.doc
+			continue
+		}
+		mentions := make([]markdown.Mention, len(m.Mentions))
+		for j, who := range m.Mentions {
+			mentions[j] = markdown.Mention{Name: who.Name, Npub: who.Key.Npub()}
+		}
+		posts[i].doc = markdown.Parse(m.Text, mentions)
+	}
+	return posts
+}

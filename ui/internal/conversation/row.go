@@ -1,0 +1,221 @@
+package conversation
+
+import (
+	"image/color"
+	"reflect"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/lang"
+	"fyne.io/fyne/v2/widget"
+
+	"buzz/core/workspace"
+	"buzz/ui/internal/look"
+	"buzz/ui/internal/markdown"
+	"buzz/ui/internal/widgets"
+)
+
+const (
+	margin    = 20 // on both sides of a pane
+	textLeft  = margin + look.AvatarSize + 12
+	partGap   = 4
+	cardWidth = 520
+)
+
+// A row draws any entry. The parts that every post has are reused; the rarer
+// ones are built when they change.
+type row struct {
+	widget.BaseWidget
+	pane *pane
+
+	entry   entry
+	hovered bool
+	ink     color.Color // the text colour when it was last bound
+	objects []fyne.CanvasObject
+	y       float32 // where the next part goes, while binding
+
+	wash   canvas.Rectangle
+	avatar *widgets.Avatar
+	name   *widgets.Label
+	tag    *widgets.Box
+	time   *widgets.Label
+	body   *markdown.View
+
+	banner   memo[entry]
+	delivery memo[workspace.Message]
+	receipt  memo[receipt]
+	footer   memo[footer]
+	turns    memo[[]turn]
+	card     *liveCard
+}
+
+// A memo keeps the object that was built for a value for as long as the value
+// stays the same. A button that was replaced would lose a click under way.
+type memo[T any] struct {
+	value  T
+	object fyne.CanvasObject
+}
+
+func (m *memo[T]) get(value T, build func(T) fyne.CanvasObject) fyne.CanvasObject {
+	if m.object == nil || !reflect.DeepEqual(m.value, value) {
+		m.value, m.object = value, build(value)
+	}
+	return m.object
+}
+
+func newRow(p *pane) *row {
+	r := &row{
+		pane:   p,
+		avatar: widgets.NewAvatar("", "", false, look.AvatarSize),
+		name:   widgets.NewLabel("", widgets.Strong),
+		tag:    widgets.NewTag(lang.L("AGENT"), look.Agent),
+		time:   widgets.NewLabel("", widgets.Caption),
+		body:   p.newText(),
+	}
+	r.ExtendBaseWidget(r)
+	return r
+}
+
+// Bind implements [timeline.Row].
+func (r *row) Bind(e entry, width float32) float32 {
+	if ink := look.Color(look.Text); ink != r.ink {
+		r.repaint(ink)
+	}
+	r.entry, r.y = e, 0
+	r.objects = append(r.objects[:0], &r.wash)
+	switch e.kind {
+	case postEntry:
+		r.bindPost(e, width)
+	case liveEntry:
+		r.bindHeader(e.live.Agent, lang.L("now"), width)
+		if r.card == nil {
+			r.card = newLiveCard(r.pane)
+		}
+		r.y += partGap
+		r.add(r.card.show(e.live), textLeft, min(width-textLeft-margin, cardWidth))
+		r.y += 7
+	default:
+		r.add(r.banner.get(e, r.pane.banner), margin, width-2*margin)
+	}
+	r.wash.Resize(fyne.NewSize(width, r.y))
+	r.paintWash()
+	return r.y
+}
+
+// repaint catches up with a change of theme, which Fyne tells only the rows in view.
+func (r *row) repaint(ink color.Color) {
+	if r.ink != nil {
+		for _, o := range []fyne.CanvasObject{r.avatar, r.name, r.tag, r.time} {
+			o.Refresh()
+		}
+		r.banner.object, r.delivery.object, r.receipt.object, r.footer.object, r.turns.object = nil, nil, nil, nil, nil
+		r.body, r.card = r.pane.newText(), nil
+	}
+	r.ink = ink
+}
+
+func (r *row) bindPost(e entry, width float32) {
+	p, room := e.post, width-textLeft-margin
+	if e.grouped {
+		r.y = 1
+		r.time.SetText(p.Time.Format(clock))
+		r.put(r.time, margin+1, r.y, textLeft-margin, look.LineHeight)
+	} else {
+		r.bindHeader(p.Author, e.time, width)
+	}
+	ink := look.Text
+	if p.Pending {
+		ink = look.Dim
+	}
+	height := r.body.Set(p.doc, room, ink)
+	r.put(r.body, textLeft, r.y, room, height)
+	r.y += max(height, look.LineHeight)
+
+	attach := func(o fyne.CanvasObject) {
+		r.y += partGap
+		r.add(o, textLeft, room)
+	}
+	if p.Refusal != "" || e.stalled {
+		attach(r.delivery.get(p.Message, r.pane.sendingLine))
+	}
+	if p.Receipt != nil {
+		attach(r.receipt.get(receipt{p.ID, *p.Receipt, e.opened}, r.pane.receiptPart))
+	}
+	if len(p.Reactions) > 0 || e.summary.count != "" {
+		attach(r.footer.get(footer{p.Channel, p.ID, p.Reactions, e.summary}, r.pane.footerPart))
+	}
+	if len(e.turns) > 0 {
+		attach(r.turns.get(e.turns, r.pane.turnsPart))
+	}
+	r.y += 4
+}
+
+func (r *row) bindHeader(who workspace.Person, time string, width float32) {
+	r.y = 8
+	r.avatar.Set(who.Name, string(who.Key), who.Agent)
+	r.put(r.avatar, margin, r.y, look.AvatarSize, look.AvatarSize)
+	r.name.SetText(who.Name)
+	r.time.SetText(time)
+
+	// The name gives way, so that no name can push the tag out of sight.
+	tag, timeWidth := r.tag.MinSize(), r.time.MinSize().Width
+	nameWidth := min(r.name.MinSize().Width, width-textLeft-margin-tag.Width-timeWidth-16)
+	r.put(r.name, textLeft, r.y, nameWidth, look.LineHeight)
+	x := textLeft + nameWidth + 8
+	if who.Agent {
+		r.put(r.tag, x, r.y+2, tag.Width, tag.Height)
+		x += tag.Width + 8
+	}
+	r.put(r.time, x, r.y, timeWidth, look.LineHeight)
+	r.y += look.LineHeight
+}
+
+func (r *row) put(o fyne.CanvasObject, x, y, width, height float32) {
+	o.Move(fyne.NewPos(x, y))
+	o.Resize(fyne.NewSize(width, height))
+	r.objects = append(r.objects, o)
+}
+
+// add puts a part below the others.
+func (r *row) add(o fyne.CanvasObject, x, width float32) {
+	height := widgets.HeightFor(o, width)
+	r.put(o, x, r.y, width, height)
+	r.y += height
+}
+
+// Expose implements [timeline.Row].
+func (r *row) Expose(top, bottom float32) {
+	if r.entry.kind == postEntry {
+		y := r.body.Position().Y
+		r.body.Expose(top-y, bottom-y)
+	}
+}
+
+func (r *row) setHovered(hovered bool) {
+	r.hovered = hovered
+	r.paintWash()
+	r.wash.Refresh()
+}
+
+func (r *row) paintWash() {
+	role := look.None
+	switch {
+	case r.entry.marked:
+		role = look.Selected
+	case r.hovered && r.entry.kind == postEntry:
+		role = look.Hover
+	}
+	r.wash.FillColor, r.wash.Hidden = look.Color(role), role == look.None
+	r.time.Hidden = r.entry.grouped && !r.hovered
+}
+
+// CreateRenderer implements [fyne.Widget].
+func (r *row) CreateRenderer() fyne.WidgetRenderer { return rowRenderer{r} }
+
+type rowRenderer struct{ row *row }
+
+func (r rowRenderer) Destroy()                     {}
+func (r rowRenderer) Layout(fyne.Size)             {}
+func (r rowRenderer) MinSize() fyne.Size           { return fyne.Size{} }
+func (r rowRenderer) Objects() []fyne.CanvasObject { return r.row.objects }
+func (r rowRenderer) Refresh()                     { canvas.Refresh(r.row) }
