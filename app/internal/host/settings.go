@@ -52,6 +52,8 @@ type entry struct {
 type Preferences struct {
 	Appearance string       `json:"appearance,omitempty"` // "light", "dark", or empty to follow the system
 	Community  event.PubKey `json:"community,omitempty"`  // the last one shown
+	// KeyFileKnown is set once the user has read that their keys are in a file.
+	KeyFileKnown bool `json:"key_file_known,omitempty"`
 }
 
 func settingsPath(dir string) string { return filepath.Join(dir, "settings.json") }
