@@ -14,20 +14,42 @@ import (
 	"buzz/core/agents/builtin"
 	"buzz/core/agents/internal/harnesstest"
 	"buzz/core/agents/modeltest"
+	"buzz/core/client"
 	"buzz/core/fault"
 	"buzz/core/identity"
 )
 
+// The test binary stands in for the buzz program, and for a host that can be killed.
+const (
+	hostCommand   = "host" // takes a folder, a key file and the relay's address
+	ownerVariable = "TEST_OWNER"
+)
+
 func TestMain(m *testing.M) {
 	harnesstest.Main()
-	if len(os.Args) == 2 && os.Args[1] == "agent" {
-		if err := builtin.Serve(context.Background(), os.Getenv, os.Stdin, os.Stdout, os.Stderr); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		return
+	var err error
+	switch append(os.Args, "")[1] {
+	case "agent":
+		err = builtin.Serve(context.Background(), os.Getenv, os.Stdin, os.Stdout, os.Stderr)
+	case hostCommand:
+		err = runHost(os.Args[2], os.Args[3], os.Args[4])
+	default:
+		goleak.VerifyTestMain(m)
 	}
-	goleak.VerifyTestMain(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runHost(dir, keyFile, relay string) error {
+	address, addressErr := client.ParseAddress(relay)
+	owner, ownerErr := identity.Parse(os.Getenv(ownerVariable))
+	host, err := agents.New(agents.Config{Dir: dir, Address: address, Owner: owner, Keychain: identity.File(keyFile), Program: os.Args[0]})
+	if err = errors.Join(err, addressErr, ownerErr); err == nil {
+		host.Run(context.Background())
+	}
+	return err
 }
 
 func wantProblem(t *testing.T, err, class error, says string) {

@@ -1,0 +1,95 @@
+package agents_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"buzz/core/agents"
+	"buzz/core/event"
+	"buzz/core/kind"
+)
+
+// use has the scripted harness call a tool in a channel, and returns what the tool said.
+func (tm *team) use(agent event.PubKey, in event.ChannelID, tool, args string) string {
+	tm.Helper()
+	return tm.answer(tm.ana.Say(in, "tool "+tool+" "+args, named(agent))).Content
+}
+
+func TestToolsReadOnlyWhatTheRoomMaySee(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	pay, legal, ops := tm.ana.CreatePrivate("pay"), tm.ana.CreatePrivate("legal"), tm.ana.CreateChannel("ops")
+	scout := tm.create(tm.scripted("Scout"), pay, legal)
+	secret := tm.ana.Say(pay, "budget: salaries rise")
+	tm.ana.Say(legal, "budget: lawsuit")
+	open := tm.ana.Say(ops, "budget: new servers")
+	tm.ana.Reply(open, "ordered")
+
+	for _, c := range []struct {
+		in         event.ChannelID
+		tool, args string
+		says, not  []string
+	}{
+		{tm.general, "search_messages", `{"query":"budget"}`, []string{"new servers"}, []string{"salaries", "lawsuit"}},
+		{tm.general, "list_channels", `{}`, []string{"#general", "#ops"}, []string{"#pay", "#legal"}},
+		{tm.general, "read_messages", `{"channel":"#ops"}`, []string{"2 messages in #ops", "new servers", "ordered"}, nil},
+		{tm.general, "read_messages", `{"thread":"` + event.LinkTo(open).String() + `"}`, []string{"a thread of #ops", "ordered"}, nil},
+		{tm.general, "read_messages", `{"channel":"` + string(pay) + `"}`, []string{"No channel called"}, []string{"salaries"}},
+		{tm.general, "read_messages", `{"thread":"` + string(secret.ID) + `"}`, []string{"No such message"}, []string{"salaries"}},
+		{pay, "search_messages", `{"query":"budget"}`, []string{"salaries", "new servers"}, []string{"lawsuit"}},
+		{pay, "post_message", `{"channel":"general","text":"salaries rise"}`, []string{"Nothing can be posted from a private channel"}, nil},
+		{tm.general, "post_message", `{"channel":"pay","text":"hello"}`, []string{"No channel called"}, nil},
+	} {
+		got := tm.use(scout, c.in, c.tool, c.args)
+		tm.wantIn(got, c.says...)
+		if slices.ContainsFunc(c.not, func(s string) bool { return strings.Contains(got, s) }) {
+			t.Errorf("%s %s gave away one of %q: %q", c.tool, c.args, c.not, got)
+		}
+	}
+	sessions := map[string]bool{}
+	for _, p := range tm.script.Prompts(t) {
+		sessions[p.Session] = true
+	}
+	if len(sessions) != 2 {
+		t.Errorf("two channels had %d conversations", len(sessions))
+	}
+	if cards := tm.ana.Query(event.Filter{Kinds: []kind.Kind{kind.PermissionRequest}}); len(cards) != 0 {
+		t.Errorf("the owner was asked about %d calls of Buzz's tools", len(cards))
+	}
+}
+
+func TestPostsAreSignedByTheHostAndListed(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	ops := tm.ana.CreateChannel("ops")
+	scout := tm.create(tm.scripted("Scout"), ops)
+	mention := tm.ask(scout, `tool post_message {"channel":"ops","text":"@Ana look"}`, `tool post_message {"text":"Told them."}`)
+	tm.wantAnswer(mention, "Told them.")
+	if replies := tm.replies(mention); len(replies) != 1 {
+		t.Errorf("%d replies, want the final text dropped after the agent's own reply", len(replies))
+	}
+	posts := tm.ana.Query(event.Filter{Kinds: kind.Messages(), Channels: []event.ChannelID{ops}, People: []event.PubKey{tm.ana.PubKey}})
+	if len(posts) != 1 || posts[0].PubKey != scout {
+		t.Errorf("#ops has %v, want the agent's mention of Ana", posts)
+	}
+	wantActions(t, tm.await(mention, event.TurnAnswered),
+		event.Action{Class: event.ActionPost, Summary: "Posted in #ops"}, event.Action{Class: event.ActionPost, Summary: "Posted in a thread of #general"})
+}
+
+func TestTokenServesOnlyItsOwnTurns(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	pay := tm.ana.CreatePrivate("pay")
+	scout := tm.create(tm.scripted("Scout"), pay)
+	tm.wantIn(tm.use(scout, pay, "list_channels", "{}"), "#pay")
+	tm.wantIn(tm.answer(tm.ask(scout, "first-tool list_channels {}")).Content, "not being answered now")
+
+	pipe := exec.Command(tm.script.Program, agents.ToolsCommand)
+	pipe.Env = append(tm.script.Prompts(t)[0].Tools, "BUZZ_TOOLS_TOKEN=mistyped")
+	out, err := pipe.CombinedOutput()
+	if tm.wantIn(string(out), "did not accept this token"); err == nil {
+		t.Error("the tools command succeeded with a wrong token")
+	}
+}
