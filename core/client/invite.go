@@ -22,7 +22,7 @@ type Invite struct {
 func (i Invite) Link() string { return i.Address.String() + "/invite/" + url.PathEscape(i.Code) }
 
 var (
-	linkPattern = regexp.MustCompile(`(?i)\b(?:https?|buzz)://[^\s<>"'“”‘’()]+`)
+	linkPattern = regexp.MustCompile(`(?i)\b(?:https?|buzz)://[A-Za-z0-9._~:/?#@!$&*+,;=%[\]-]+`)
 	codePattern = regexp.MustCompile(`^[A-Za-z0-9._~-]+$`)
 )
 

@@ -1,0 +1,36 @@
+package client_test
+
+import (
+	"errors"
+	"testing"
+
+	"buzz/core/client"
+	"buzz/core/fault"
+)
+
+func TestParseInviteReadsWhatPeoplePaste(t *testing.T) {
+	const link = "http://192.0.2.7:2899/invite/v2.Ab-c_9"
+	for _, text := range []string{
+		link,
+		"\uFEFF " + link + "\r\n",
+		"Join us (see https://example.com/about): <" + link + ">.",
+		"“" + link + "”",
+		"**" + link + "/**",
+		link + "?utm_source=mail#top",
+		"HTTP://192.0.2.7:2899/invite/v2.Ab-c_9",
+		"\u00a0" + link + "\u00a0thanks",
+		link + "\u200b",
+		link + "。",
+		"[join](" + link + ")",
+		"buzz://join?relay=ws%3A%2F%2F192.0.2.7%3A2899&code=v2.Ab-c_9",
+	} {
+		if invite, err := client.ParseInvite(text); err != nil || invite.Link() != link {
+			t.Errorf("%q gives %q, %v", text, invite.Link(), err)
+		}
+	}
+	for _, text := range []string{"", "v2.Ab-c_9", "http://192.0.2.7:2899/invite/", "http://192.0.2.7:2899"} {
+		if _, err := client.ParseInvite(text); !errors.Is(err, fault.ErrInvalid) {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package workspace_test
+
+import (
+	"testing"
+	"time"
+
+	"buzz/core/event"
+	"buzz/core/kind"
+	"buzz/core/workspace"
+	"buzz/relayd/relaytest"
+)
+
+func TestTurnIsFollowedFromMentionToReceipt(t *testing.T) {
+	t.Parallel()
+	relay := relaytest.Start(t)
+	ana, ben := relay.Join("Ana"), relay.Join("Ben")
+	scout := ana.NewAgent("Scout")
+	ops := ana.CreateChannel("ops", ben, scout)
+	a := open(t, relay, ana)
+	a.knows(ops, "Ana", "Ben", "Scout")
+	mention := a.send(in(ops), "@Scout and @Ben, seen this?").ID
+	turn := func(what string, holds func(workspace.Turn) bool) workspace.Turn {
+		t.Helper()
+		return a.message(mention, what, func(m workspace.Message) bool { return len(m.Turns) == 1 && holds(m.Turns[0]) }).Turns[0]
+	}
+	turn("waiting", func(t workspace.Turn) bool { return t.State == "" && t.Agent.Name == "Scout" })
+
+	report := event.Turn{Channel: ops, Mention: mention, State: event.TurnWorking}
+	scout.Publish(report.Event())
+	conn, err := scout.Client.Dial(t.Context(), "")
+	a.check(err)
+	defer conn.Close()
+	report.Receipt.Actions = []event.Action{{Class: event.ActionSearch, Summary: "Searched"}}
+	_, err = conn.Publish(t.Context(), report.Progress())
+	a.check(err)
+	turn("a step", func(t workspace.Turn) bool { return len(t.Receipt.Actions) == 1 && t.MayStop && !t.Started.IsZero() })
+
+	request := scout.Publish(event.Permission{Channel: ops, Mention: mention, Approver: ana.PubKey, Title: "Run it", ExpiresAt: time.Now().Unix() + 60}.Event())
+	// The relay may refuse this too; either way it must not count.
+	_, _ = ben.Client.Publish(t.Context(), event.Decision{Channel: ops, Request: request.ID, Agent: scout.PubKey, Allow: true}.Event())
+	ben.Say(ops, "go on")
+	a.shows(in(ops), "@Scout and @Ben, seen this?", "go on")
+	asking := turn("the request", func(t workspace.Turn) bool { return len(t.Permissions) == 1 })
+	if p := asking.Permissions[0]; p.Decided || !p.Mine {
+		t.Fatalf("request = %+v", p)
+	}
+	a.check(a.Decide(t.Context(), asking.Permissions[0], false))
+	a.check(a.Stop(t.Context(), asking))
+	turn("the denial", func(t workspace.Turn) bool { return t.Permissions[0].Decided && !t.Permissions[0].Allowed })
+	a.send(in(ops), "no")
+	a.shows(in(ops), "@Scout and @Ben, seen this?", "go on", "no")
+	if got := scout.Query(event.Filter{Kinds: []kind.Kind{kind.TurnCancel, kind.PermissionDecision}, Authors: []event.PubKey{ana.PubKey}}); len(got) != 2 {
+		t.Errorf("the agent sees %d of Ana's two answers", len(got))
+	}
+
+	asked, err := scout.Client.Get(t.Context(), mention)
+	a.check(err)
+	report.State, report.Answer = event.TurnAnswered, scout.Reply(asked, "Twice.").ID
+	scout.Publish(report.Event())
+	turn("the end", func(t workspace.Turn) bool { return t.State == event.TurnAnswered && !t.MayStop })
+	a.message(report.Answer, "the receipt", func(m workspace.Message) bool {
+		return m.Author.Agent && m.Receipt != nil && len(m.Receipt.Actions) == 1
+	})
+}
