@@ -3,16 +3,19 @@ package event
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // encode returns v as an event's content. It is given only plain structs,
 // which always marshal.
 func encode[T any](v T) string {
-	b, err := json.Marshal(v)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
 		panic(err)
 	}
-	return string(b)
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // decode reads e's content into v.

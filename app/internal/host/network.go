@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/netip"
 	"strconv"
@@ -11,9 +12,10 @@ import (
 	"buzz/core/fault"
 )
 
-// A new community takes the first free port of these, and keeps it, because
-// its members' apps remember it.
-const firstPort, lastPort = 2899, 2999
+// A new community takes a port from here and keeps it, because its members'
+// apps remember it. No system lends these to outgoing connections, and a random
+// one is unlikely to belong to a community that is not running just now.
+const firstPort, lastPort = 20000, 29999
 
 // Listen listens on a TCP address. If the port is taken, the error has the
 // class fault.ErrConflict and gives next as its next step.
@@ -28,7 +30,8 @@ func Listen(address, next string) (net.Listener, error) {
 
 // freePort returns a port that nothing listens on and that is not reserved.
 func freePort(reserved func(port int) bool) (int, error) {
-	for port := firstPort; port <= lastPort; port++ {
+	for _, offset := range rand.Perm(lastPort - firstPort + 1) {
+		port := firstPort + offset
 		if reserved(port) {
 			continue
 		}
