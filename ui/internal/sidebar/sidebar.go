@@ -48,6 +48,7 @@ type View struct {
 	channels                *rows[event.ChannelID, Channel]
 	agents                  *rows[event.PubKey, Agent]
 	invite                  fyne.CanvasObject
+	settings                *widgets.Button
 }
 
 // New returns an empty sidebar.
@@ -76,9 +77,8 @@ func New() *View {
 	title := widgets.NewPressable(widgets.Pad(5, 8,
 		widgets.Row(8, widgets.Grow(v.community), widgets.NewIcon(look.IconChevronDown, look.Text))), nil)
 	title.OnTapped = func() { v.OnCommunity(title) }
-	settings := widgets.NewIconButton(look.IconSettings, lang.L("Settings"), nil)
-	settings.OnTapped = func() { v.OnSettings(settings) }
-	me := widgets.Row(8, v.avatar, widgets.Grow(widgets.Column(0, v.name, v.status)), settings)
+	v.settings = widgets.NewIconButton(look.IconSettings, lang.L("Settings"), v.OpenSettings)
+	me := widgets.Row(8, v.avatar, widgets.Grow(widgets.Column(0, v.name, v.status)), v.settings)
 
 	column := widgets.Column(0, widgets.Pad(8, 8, title), widgets.Grow(v.scroll), widgets.Inset(10, 10, 17, 16, me))
 	v.Content = widgets.Sized(look.SidebarWidth, 1, widgets.NewFill(look.Sidebar, column))
@@ -109,6 +109,16 @@ func (v *View) Reveal(id event.ChannelID) {
 		v.scroll.Reveal(row.button)
 	}
 }
+
+// Focus gives the keyboard to a channel's row, from where Tab reaches the rest.
+func (v *View) Focus(id event.ChannelID) {
+	if row, ok := v.channels.byKey[id]; ok {
+		widgets.CanvasOf(row.button).Focus(row.button)
+	}
+}
+
+// OpenSettings does what the settings button does.
+func (v *View) OpenSettings() { v.OnSettings(v.settings) }
 
 func section(title string, buttons ...fyne.CanvasObject) fyne.CanvasObject {
 	row := widgets.Row(0, widgets.Grow(widgets.NewLabel(title, widgets.Legend.In(look.Dim))))

@@ -4,6 +4,7 @@ package task
 import (
 	"context"
 	"sync"
+	"time"
 
 	"fyne.io/fyne/v2/lang"
 
@@ -44,6 +45,17 @@ func (r *Runner) Go(work func(context.Context) error, done func(error)) (cancel 
 		})
 	})
 	return cancel
+}
+
+// After runs f on the UI thread once d has passed, unless cancel is called first.
+func (r *Runner) After(d time.Duration, f func()) (cancel func()) {
+	return r.Go(func(ctx context.Context) error {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+		return nil
+	}, func(error) { f() })
 }
 
 // Close cancels all work and waits for it.

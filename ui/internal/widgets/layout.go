@@ -4,6 +4,7 @@ package widgets
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 )
 
@@ -29,6 +30,13 @@ func HeightFor(o fyne.CanvasObject, width float32) float32 {
 		}
 	}
 	return o.MinSize().Height
+}
+
+// Relayout places the objects of c again after one was shown, hidden or
+// resized. Unlike Refresh, it does not redraw those that stay as they are.
+func Relayout(c *fyne.Container) {
+	c.Layout.Layout(c.Objects, c.Size())
+	canvas.Refresh(c)
 }
 
 func place(o fyne.CanvasObject, x, y, width, height float32) {

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+
+	"buzz/app/internal/host"
+	"buzz/core/event"
+	"buzz/ui"
+)
+
+// An adapter makes a host.Host the ui.Host of the window.
+type adapter struct{ *host.Host }
+
+func (a adapter) Communities() (communities []ui.Community) {
+	for _, c := range a.Host.Communities() {
+		community := ui.Community{ID: c.ID, Name: c.Name(), Workspace: c.Workspace, Agents: c.Agents, Invite: c.Invite, Retry: c.Retry}
+		if c.Hosted() {
+			community.Hosting = &ui.Hosting{Network: c.OnNetwork(), Problem: c.Problem()}
+		}
+		communities = append(communities, community)
+	}
+	return communities
+}
+
+func (a adapter) Preferences() ui.Preferences {
+	p, channels := a.Host.Preferences(), map[event.PubKey]event.ChannelID{}
+	for _, c := range a.Host.Communities() {
+		channels[c.ID] = c.LastChannel()
+	}
+	return ui.Preferences{Appearance: p.Appearance, Community: p.Community, Channels: channels, KeyFileKnown: p.KeyFileKnown}
+}
+
+func (a adapter) Prefer(p ui.Preferences) error {
+	for _, c := range a.Host.Communities() {
+		if channel := p.Channels[c.ID]; channel != "" && channel != c.LastChannel() {
+			if err := c.Show(channel); err != nil {
+				return err
+			}
+		}
+	}
+	want := host.Preferences{Appearance: p.Appearance, Community: p.Community, KeyFileKnown: p.KeyFileKnown}
+	if want == a.Host.Preferences() {
+		return nil
+	}
+	return a.Host.Prefer(func(stored *host.Preferences) { *stored = want })
+}
+
+func (a adapter) Create(ctx context.Context, community, member string) (event.PubKey, error) {
+	return idOf(a.Host.Create(ctx, community, member))
+}
+
+func (a adapter) Join(ctx context.Context, link, member string) (event.PubKey, error) {
+	return idOf(a.Host.Join(ctx, link, member))
+}
+
+func (a adapter) Restore(ctx context.Context, link, secret string) (event.PubKey, error) {
+	return idOf(a.Host.Restore(ctx, link, secret))
+}
+
+func idOf(c *host.Community, err error) (event.PubKey, error) {
+	if err != nil {
+		return "", err
+	}
+	return c.ID, nil
+}

@@ -1,0 +1,105 @@
+package ui
+
+import (
+	"errors"
+	"time"
+
+	"fyne.io/fyne/v2/lang"
+
+	"buzz/core/fault"
+	"buzz/ui/internal/widgets"
+)
+
+// banners are the strips above a conversation.
+type banners struct {
+	connection *widgets.Notice // why the community can't be reached
+	failure    *widgets.Notice // why something that has no dialog of its own failed
+	keys       *widgets.Notice // that keys are in a file
+
+	trouble string // what connection says, or "" while it is hidden
+}
+
+func newBanners() banners {
+	return banners{connection: widgets.NewBanner(), failure: widgets.NewBanner(), keys: widgets.NewBanner()}
+}
+
+// status words the connection for the foot of the sidebar.
+func (s *screen) status() string {
+	switch status := s.Workspace.Status(); {
+	case status.Online && s.Hosting != nil:
+		return lang.L("Online · hosting")
+	case status.Online:
+		return lang.L("Online")
+	case status.Problem != nil:
+		return lang.L("Offline")
+	default:
+		return lang.L("Connecting…")
+	}
+}
+
+func (s *screen) showConnection() {
+	tone, text := widgets.Failure, ""
+	switch problem := s.Workspace.Status().Problem; {
+	case s.Hosting != nil && s.Hosting.Problem != nil:
+		text = widgets.Explain(s.Hosting.Problem)
+	case errors.Is(problem, fault.ErrUnavailable):
+		tone, text = widgets.Offline, lang.L("This community's computer is offline. What you write is sent when it is back.")
+	case problem != nil:
+		text = widgets.Explain(problem)
+	}
+	if text == s.banners.trouble {
+		return
+	}
+	if s.banners.trouble = text; text == "" {
+		s.banners.connection.Hide()
+	} else {
+		s.banners.connection.Offer(tone, text, lang.L("Retry"), s.retry)
+	}
+	widgets.Relayout(s.main)
+}
+
+// retry says for a moment that it is trying, because a second failure looks
+// just like the first.
+func (s *screen) retry() {
+	s.Retry()
+	s.banners.connection.Set(widgets.Busy, lang.L("Trying again…"))
+	widgets.Relayout(s.main)
+	s.focus()
+	s.window.runner.After(time.Second, func() {
+		s.banners.trouble = ""
+		s.showConnection()
+	})
+}
+
+// complain shows err until it is dismissed. It does nothing if err is nil.
+func (s *screen) complain(err error) {
+	if err != nil {
+		s.banners.failure.Offer(widgets.Failure, widgets.Explain(err), lang.L("Dismiss"), func() { s.dismiss(s.banners.failure) })
+		widgets.Relayout(s.main)
+	}
+}
+
+func (s *screen) offerKeyNotice() {
+	if s.window.host.KeyFile() == "" || s.window.prefs.KeyFileKnown {
+		return
+	}
+	text := lang.L("This computer has no keychain, so your sign-in is kept in a file that only you can read.")
+	s.banners.keys.Offer(widgets.Info, text, lang.L("Got it"), func() {
+		s.window.prefs.KeyFileKnown = true
+		s.window.remember()
+		s.dismiss(s.banners.keys)
+	})
+}
+
+func (s *screen) dismiss(banner *widgets.Notice) {
+	banner.Hide()
+	widgets.Relayout(s.main)
+	s.focus()
+}
+
+// focus gives the keyboard to the conversation, if there is one.
+func (s *screen) focus() {
+	if s.channel != "" {
+		s.talk.Focus()
+	}
+}

@@ -1,0 +1,114 @@
+// Package ui is the desktop app's window. It shows the communities that a Host
+// runs, and knows nothing of how they are kept or served.
+package ui
+
+import (
+	"context"
+	"sync"
+
+	"fyne.io/fyne/v2"
+
+	"buzz/core/agents"
+	"buzz/core/client"
+	"buzz/core/event"
+	"buzz/core/workspace"
+)
+
+// Config describes a run of the app.
+type Config struct {
+	// Link, if not empty, is an invite or a message link to follow.
+	Link string
+	// Open opens the data folder. It is called off the UI thread, and again
+	// each time that the user retries after a failure. Its context limits only
+	// the opening. The Host calls changed, which never blocks, whenever the
+	// result of Communities or of a community's Agents may have changed.
+	Open func(ctx context.Context, changed func()) (Host, error)
+}
+
+// A Host keeps the user's communities running until it is closed. Its errors
+// are shown as fault.Explain words them.
+type Host interface {
+	// These are called on the UI thread, and must not block.
+
+	// Communities returns the communities in the order of their joining.
+	Communities() []Community
+	// KeyFile returns the file that keys are kept in, or "" if they are in the
+	// system's keychain.
+	KeyFile() string
+	Preferences() Preferences
+
+	// The rest may block.
+
+	Prefer(Preferences) error
+	// Preview returns the name of the community that an invite link leads to.
+	Preview(ctx context.Context, link string) (name string, err error)
+	// Join, Create and Restore return the id of a community that is then
+	// among Communities.
+	Join(ctx context.Context, link, member string) (event.PubKey, error)
+	Create(ctx context.Context, community, member string) (event.PubKey, error)
+	Restore(ctx context.Context, link, secret string) (event.PubKey, error)
+	Close() error
+}
+
+// Preferences are what the window remembers between launches.
+type Preferences struct {
+	Appearance string // "light", "dark", or empty to follow the system
+	// Community was open last, and Channels says where each was left.
+	Community event.PubKey
+	Channels  map[event.PubKey]event.ChannelID
+	// KeyFileKnown is set once the user has read that keys are in a file.
+	KeyFileKnown bool
+}
+
+// A Community is one of a Host's communities at one moment.
+type Community struct {
+	ID        event.PubKey
+	Name      string
+	Workspace *workspace.Workspace
+	Agents    *agents.Host // those that this user runs here
+	Hosting   *Hosting     // nil if it lives on another computer
+
+	// Invite makes an invite. For a hosted community it first settles whether
+	// the local network may reach it.
+	Invite func(ctx context.Context, network bool) (client.Invite, error)
+	// Retry tries at once to serve and to connect. It must not block.
+	Retry func()
+}
+
+// Hosting is the state of a community that this computer serves.
+type Hosting struct {
+	Network bool  // the local network may reach it
+	Problem error // why it is not being served, such as a taken port
+}
+
+// Run shows the window until the user closes it or ctx ends, and then closes
+// the Host. It must be called on the main goroutine.
+func Run(ctx context.Context, app fyne.App, cfg Config) error {
+	frame := app.NewWindow("")
+	frame.SetPadded(false)
+	frame.Resize(fyne.NewSize(1360, 860))
+
+	// Once its loop has ended, Fyne runs what it is given on the caller's
+	// goroutine, so nothing may be given to it from then on.
+	open, closed := context.WithCancel(ctx)
+	defer closed()
+	frame.SetOnClosed(closed)
+	w := newWindow(open, frame, cfg, func(f func()) {
+		if open.Err() == nil {
+			fyne.Do(f)
+		}
+	})
+	app.Lifecycle().SetOnEnteredForeground(func() { w.setActive(true) })
+	app.Lifecycle().SetOnExitedForeground(func() { w.setActive(false) })
+
+	var quitting sync.WaitGroup
+	quitting.Go(func() {
+		if <-open.Done(); ctx.Err() != nil {
+			fyne.Do(app.Driver().Quit)
+		}
+	})
+	frame.ShowAndRun()
+	closed()
+	quitting.Wait()
+	return w.close()
+}

@@ -1,0 +1,179 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
+
+	"buzz/core/event"
+	"buzz/core/fault"
+	"buzz/ui/internal/look"
+	"buzz/ui/internal/problem"
+	"buzz/ui/internal/rail"
+	"buzz/ui/internal/task"
+	"buzz/ui/internal/welcome"
+	"buzz/ui/internal/widgets"
+)
+
+const appName = "Buzz"
+
+// A window shows one page at a time: a problem, the welcome, or a community.
+// All but its method changed belong to the UI thread.
+type window struct {
+	ctx    context.Context
+	frame  fyne.Window
+	cfg    Config
+	do     func(func())
+	runner *task.Runner
+	prefs  Preferences
+	saver  saver
+
+	host        Host                 // nil until it is open
+	opened      atomic.Pointer[Host] // the same, even if the window closed first
+	stale       atomic.Bool          // a refresh is queued
+	communities []Community
+	watching    map[event.PubKey]watch
+
+	rail    *rail.View
+	screen  *screen       // nil unless a community is shown
+	welcome *welcome.View // nil unless it is shown
+	link    *event.Link   // to follow once its channel is known
+	away    bool          // another window has the keyboard
+}
+
+// newWindow fills frame and starts to open the Host. The function do queues
+// work for the UI thread, and does not wait for it.
+func newWindow(ctx context.Context, frame fyne.Window, cfg Config, do func(func())) *window {
+	w := &window{
+		ctx: ctx, frame: frame, cfg: cfg, do: do, runner: task.NewRunner(ctx, do),
+		watching: map[event.PubKey]watch{}, rail: rail.New(),
+	}
+	w.rail.OnSelect = w.enterNth
+	w.rail.OnAdd = func() { w.showWelcome("") }
+	w.bindKeys()
+	frame.SetIcon(look.AppIcon)
+	w.applyAppearance()
+	w.open()
+	return w
+}
+
+func (w *window) open() {
+	// Opening is normally too quick for a page about it to be more than a flash.
+	const patience = time.Second
+	w.show(widgets.NewFill(look.Background, nil))
+	stopWaiting := w.runner.After(patience, func() {
+		w.show(widgets.Page(lang.L("Opening Buzz…"), lang.L("Your computer may ask you to unlock its keychain.")))
+	})
+	w.runner.Go(func(ctx context.Context) error {
+		host, err := w.cfg.Open(ctx, w.changed)
+		if err == nil {
+			w.opened.Store(&host)
+		}
+		return err
+	}, func(err error) {
+		stopWaiting()
+		if err != nil {
+			w.showProblem(err)
+			return
+		}
+		w.host = *w.opened.Load()
+		w.prefs = w.host.Preferences().clone()
+		w.applyAppearance()
+		w.readCommunities()
+		w.start()
+	})
+}
+
+// start shows the first page of an open Host.
+func (w *window) start() {
+	link, notMessage := event.ParseLink(w.cfg.Link)
+	switch {
+	case notMessage != nil && w.cfg.Link != "":
+		w.showWelcome(w.cfg.Link)
+	case len(w.communities) == 0:
+		w.showWelcome("")
+	default:
+		if notMessage == nil {
+			w.link = &link
+		}
+		w.enter(w.prefs.Community)
+	}
+}
+
+// close ends the window's work and closes the Host.
+func (w *window) close() error {
+	w.leave()
+	for _, watch := range w.watching {
+		watch.stop()
+	}
+	w.runner.Close()
+	if host := w.opened.Load(); host != nil {
+		return (*host).Close()
+	}
+	return nil
+}
+
+// show replaces the page.
+func (w *window) show(page fyne.CanvasObject) {
+	const minWidth, minHeight = 680, 460
+	w.frame.Canvas().Unfocus()
+	w.leave()
+	w.frame.SetTitle(appName)
+	w.frame.SetContent(widgets.WithTooltips(widgets.Sized(minWidth, minHeight, page)))
+}
+
+func (w *window) leave() {
+	if w.screen != nil {
+		w.screen.close()
+	}
+	w.screen, w.welcome = nil, nil
+}
+
+func (w *window) setActive(active bool) {
+	w.away = !active
+	if w.screen != nil {
+		w.screen.talk.SetActive(active)
+	}
+}
+
+func (w *window) showProblem(err error) {
+	next := widgets.NewButton(lang.L("Retry"), widgets.Primary, w.open)
+	if errors.Is(err, fault.ErrTooNew) || errors.Is(err, fault.ErrConflict) {
+		next = widgets.NewButton(lang.L("Close this window"), widgets.Primary, w.frame.Close)
+	}
+	w.show(problem.New(err, next))
+	w.frame.Canvas().Focus(next)
+}
+
+// showWelcome offers the ways into a community, and follows link if it is not empty.
+func (w *window) showWelcome(link string) {
+	// Abandoned work may end at any time, so it can't be trusted with a plain variable.
+	var entered atomic.Pointer[event.PubKey]
+	keep := func(id event.PubKey, err error) error {
+		if err == nil {
+			entered.Store(&id)
+		}
+		return err
+	}
+	view := welcome.New(w.runner, welcome.Actions{
+		Preview: w.host.Preview,
+		Join:    func(ctx context.Context, link, name string) error { return keep(w.host.Join(ctx, link, name)) },
+		Create: func(ctx context.Context, community, name string) error {
+			return keep(w.host.Create(ctx, community, name))
+		},
+		Restore: func(ctx context.Context, link, secret string) error { return keep(w.host.Restore(ctx, link, secret)) },
+	})
+	view.OnDone = func() { w.enter(*entered.Load()) }
+	var name string
+	if len(w.communities) > 0 {
+		view.OnCancel = func() { w.enter(w.prefs.Community) }
+		name = w.community(w.prefs.Community).Workspace.Me().Name
+	}
+	w.show(view.Content)
+	w.welcome = view
+	view.Start(link, name)
+}
