@@ -101,7 +101,7 @@ type querier interface {
 }
 
 func entries(ctx context.Context, db querier, query string, args ...any) ([]Entry, error) {
-	rows, err := db.QueryContext(ctx, query, args...) //nolint:rowserrcheck // Collect checks
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("read outbox: %w", err)
 	}

@@ -47,7 +47,7 @@ func (c *Cache) events(ctx context.Context, query string, args ...any) ([]*event
 }
 
 func collect[T any](ctx context.Context, c *Cache, query string, args []any, scan func(*sql.Rows, *T) error) ([]T, error) {
-	rows, err := c.Reader.QueryContext(ctx, query, args...) //nolint:rowserrcheck // Collect checks
+	rows, err := c.Reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (c *Cache) Follow(ctx context.Context, tx *sql.Tx, channel event.ChannelID)
 // Advance moves the cursor of streams, and returns those that it completes.
 func (c *Cache) Advance(ctx context.Context, tx *sql.Tx, streams []event.ChannelID, to client.Cursor) (completed []event.ChannelID, err error) {
 	if to.Complete {
-		rows, err := tx.QueryContext(ctx, `SELECT channel FROM streams WHERE complete = 0 AND channel IN (SELECT value FROM json_each(?))`, list(streams)) //nolint:rowserrcheck // Collect checks
+		rows, err := tx.QueryContext(ctx, `SELECT channel FROM streams WHERE complete = 0 AND channel IN (SELECT value FROM json_each(?))`, list(streams))
 		if err != nil {
 			return nil, err
 		}
