@@ -76,15 +76,20 @@ func (c *Client) Get(ctx context.Context, id event.ID) (*event.Event, error) {
 // Pages yields every event that matches f, newest first, a page at a time,
 // however many share one second. It ignores f.Limit, and ends after an error.
 func (c *Client) Pages(ctx context.Context, f event.Filter) iter.Seq2[[]*event.Event, error] {
+	return c.pages(ctx, f, pageSize)
+}
+
+// pages is Pages with a first page of the given size.
+func (c *Client) pages(ctx context.Context, f event.Filter, first int) iter.Seq2[[]*event.Event, error] {
 	return func(yield func([]*event.Event, error) bool) {
-		f.Limit = new(pageSize)
-		for {
+		for size := first; ; size = pageSize {
+			f.Limit = new(size)
 			page, err := c.Query(ctx, f)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if len(page) == 0 || !yield(page, nil) || len(page) < pageSize {
+			if len(page) == 0 || !yield(page, nil) || len(page) < size {
 				return
 			}
 			last := page[len(page)-1]
@@ -108,7 +113,8 @@ func (c *Client) All(ctx context.Context, f event.Filter) ([]*event.Event, error
 func verify(events []*event.Event) error {
 	for _, e := range events {
 		if e == nil || e.Verify() != nil {
-			return fault.New(fault.ErrInvalid, "The community sent something that its author did not sign.", "Ask its owner to check the community's data.")
+			return &fault.Problem{Class: fault.ErrInvalid, Cause: ErrBadAnswer,
+				What: "The community sent something that its author did not sign.", Next: "Ask its owner to check the community's data."}
 		}
 	}
 	return nil

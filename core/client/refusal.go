@@ -112,7 +112,14 @@ func RetryAfter(err error) time.Duration {
 	return 0
 }
 
+// ErrBadAnswer is the cause of an error that lies in what the other side sent,
+// and not in the request.
+var ErrBadAnswer = errors.New("bad answer")
+
 func notARelay(cause error) error {
-	return &fault.Problem{Class: fault.ErrNotFound, Cause: cause,
+	if cause == nil {
+		cause = errors.New("no relay key")
+	}
+	return &fault.Problem{Class: fault.ErrNotFound, Cause: fmt.Errorf("%w: %w", ErrBadAnswer, cause),
 		What: "Something answers at that address, but it isn't a Buzz community.", Next: "Check the link with the person who sent it."}
 }

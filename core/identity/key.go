@@ -67,6 +67,14 @@ func (k *Key) PubKey() event.PubKey { return k.public }
 // Secret returns the secret half of k in hex, for a keychain.
 func (k *Key) Secret() string { return hex.EncodeToString(k.secret.Serialize()) }
 
+// Exposed reports whether e holds k's secret, in hex or as an nsec.
+func (k *Key) Exposed(e *event.Event) bool {
+	secret := k.Secret()
+	nsec, _ := nip19.EncodePrivateKey(secret) // fails only for what is not hex
+	text := strings.ToLower(fmt.Sprint(e.Content, e.Tags))
+	return strings.Contains(text, secret) || strings.Contains(text, nsec)
+}
+
 // Format implements fmt.Formatter.
 func (k *Key) Format(f fmt.State, _ rune) { fmt.Fprintf(f, "key(%s)", k.public) }
 
