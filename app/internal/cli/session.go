@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"buzz/core/client"
+	"buzz/core/event"
+	"buzz/core/fault"
+	"buzz/core/identity"
+)
+
+const defaultRelay = "http://localhost:3000"
+
+// addGlobals declares the flags of every client command. The environment is
+// read later and never becomes a default, which help would print.
+func addGlobals(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.String("relay", "", "the relay's `URL` (BUZZ_RELAY_URL, else "+defaultRelay+")")
+	flags.String("private-key", "", "your secret `KEY`, hex or nsec (better in BUZZ_PRIVATE_KEY, which other users cannot see)")
+	flags.String("auth-tag", "", "an agent's attestation by its owner, as `JSON` (BUZZ_AUTH_TAG)")
+	flags.String("format", "", "`json` or compact (BUZZ_OUTPUT_FORMAT, else json)")
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"json", "compact"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// global returns the value of a global flag, or else of its variable.
+func global(cmd *cobra.Command, flag, variable string) string {
+	if f := cmd.Root().PersistentFlags().Lookup(flag); f.Changed {
+		return f.Value.String()
+	}
+	return os.Getenv(variable)
+}
+
+// A session is one command's client for the relay, and its streams.
+type session struct {
+	*client.Client
+	cmd     *cobra.Command
+	me      event.PubKey
+	compact bool
+}
+
+// newSession reads the global flags. It does not yet contact the relay.
+func newSession(cmd *cobra.Command) (*session, error) {
+	format := cmp.Or(global(cmd, "format", "BUZZ_OUTPUT_FORMAT"), "json")
+	if format != "json" && format != "compact" {
+		return nil, usage("--format and BUZZ_OUTPUT_FORMAT take json or compact.", "")
+	}
+	address, err := client.ParseAddress(cmp.Or(global(cmd, "relay", "BUZZ_RELAY_URL"), defaultRelay))
+	if err != nil {
+		return nil, usage("--relay or BUZZ_RELAY_URL is not an address.", "It starts with http://, https://, ws:// or wss://.")
+	}
+	request, err := timeout("BUZZ_TIMEOUT_SECS", client.DefaultTimeout)
+	if err != nil {
+		return nil, err
+	}
+	connect, err := timeout("BUZZ_CONNECT_TIMEOUT_SECS", client.DefaultConnectTimeout)
+	if err != nil {
+		return nil, err
+	}
+	key, err := signingKey(global(cmd, "private-key", "BUZZ_PRIVATE_KEY"), global(cmd, "auth-tag", "BUZZ_AUTH_TAG"))
+	if err != nil {
+		return nil, err
+	}
+	return &session{
+		Client: client.New(address, key, client.WithTimeouts(request, connect)),
+		cmd:    cmd, me: key.PubKey(), compact: format == "compact",
+	}, nil
+}
+
+func timeout(variable string, usual time.Duration) (time.Duration, error) {
+	seconds, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(os.Getenv(variable)), "0"), 10, 31)
+	if err != nil {
+		return 0, usage(variable+" is not a whole number of seconds.", "")
+	}
+	return cmp.Or(time.Duration(seconds)*time.Second, usual), nil
+}
+
+func signingKey(secret, authTag string) (*identity.Key, error) {
+	if strings.TrimSpace(secret) == "" {
+		return nil, fail(authError, "There is no key to sign with.", "Set BUZZ_PRIVATE_KEY; `buzz admin generate-key` makes one.")
+	}
+	key, err := identity.Parse(secret)
+	if err != nil {
+		return nil, fail(keyError, "--private-key or BUZZ_PRIVATE_KEY is not a secret key.", "It starts with nsec1 or is 64 hex digits.")
+	}
+	if strings.TrimSpace(authTag) == "" {
+		return key, nil
+	}
+	attestation, err := event.ParseAttestation(authTag)
+	if err == nil {
+		key, err = key.Attested(*attestation)
+	}
+	if err != nil {
+		return nil, fail(authError, "--auth-tag or BUZZ_AUTH_TAG is not valid: "+sentence(err)+".", "Ask the agent's owner for a new one.")
+	}
+	return key, nil
+}
+
+// publish signs e and has the relay store it.
+func (s *session) publish(ctx context.Context, e *event.Event) (client.Ack, error) {
+	if s.Key().Exposed(e) {
+		return client.Ack{}, usage("This would publish your secret key, so nothing was sent.", "Leave the key out; others know you by your public key.")
+	}
+	ack, err := s.Publish(ctx, e)
+	if errors.Is(err, fault.ErrUnconfirmed) {
+		return ack, fail(deliveryUnknown, fmt.Sprintf("The relay did not answer, so event %s may or may not be stored.", e.ID),
+			fmt.Sprintf("Check before you send it again. (%v)", err))
+	}
+	return ack, err
+}
+
+// send publishes e and prints the relay's answer.
+func (s *session) send(ctx context.Context, e *event.Event) error {
+	ack, err := s.publish(ctx, e)
+	if err != nil {
+		return err
+	}
+	return s.print(ack)
+}
+
+// print writes a result as one line of JSON.
+func (s *session) print(v any) error { return encoder(s.cmd.OutOrStdout()).Encode(v) }
+
+func encoder(w io.Writer) *json.Encoder {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	return enc
+}
+
+// each converts the items of a list. The result is never nil, so it prints as [].
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// list returns items in a form that prints as [] when there are none.
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+// printEvents writes events in the chosen format.
+func (s *session) printEvents(events []*event.Event) error {
+	type compact struct {
+		ID        event.ID `json:"id"`
+		Content   string   `json:"content"`
+		CreatedAt int64    `json:"created_at"`
+	}
+	if s.compact {
+		return s.print(each(events, func(e *event.Event) compact { return compact{e.ID, e.Content, e.CreatedAt} }))
+	}
+	return s.print(list(events))
+}
