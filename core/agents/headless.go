@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -57,9 +58,14 @@ func (a Headless) Run(ctx context.Context) error {
 		return err
 	}
 	c := client.New(a.Address, a.Key)
-	if conn, err := c.Dial(ctx, ""); err == nil {
+	defer c.Close()
+	switch conn, err := c.Dial(ctx, ""); {
+	case err == nil:
 		conn.Close()
-	} else if !client.Retryable(err) && ctx.Err() == nil {
+	case errors.Is(err, fault.ErrForbidden):
+		return &fault.Problem{Class: fault.ErrForbidden, Cause: err,
+			What: "The agent is not a member of this community.", Next: "Have a member attest its key, or have the key added as a member."}
+	case !client.Retryable(err) && ctx.Err() == nil:
 		return err
 	}
 	running, shutdown := context.WithCancel(ctx)
@@ -77,6 +83,9 @@ func (a Headless) Run(ctx context.Context) error {
 }
 
 func (a Headless) settings() (s worker.Settings, err error) {
+	if a.ContextMessages > worker.MaxRead {
+		return s, fault.New(fault.ErrInvalid, fmt.Sprintf("A mention can come with at most %d earlier messages.", worker.MaxRead), "Choose fewer.")
+	}
 	s = worker.Settings{
 		Instructions: tidy(a.Instructions), Buzz: a.Program, ContextMessages: a.ContextMessages,
 		Gate:   worker.Gate{Anyone: a.Anyone, People: a.Allowed, AgentsOf: a.AgentsOf},

@@ -35,7 +35,7 @@ func (t *turn) admit(ctx context.Context) error {
 // thread. It reads the history rather than a counter in the events, so it
 // holds against agents that another program runs.
 func (r *room) hops(ctx context.Context) (int, error) {
-	earlier, err := r.before(ctx, maxRead)
+	earlier, err := r.before(ctx, MaxRead)
 	if err != nil {
 		return 0, err
 	}

@@ -19,12 +19,18 @@ const maxWaiting = 500
 type intake struct{ *Worker }
 
 func (w intake) Listed(ctx context.Context, channels []client.Listing) (map[event.ChannelID]client.Cursor, error) {
+	// The owner's commands are read past the agent's name.
+	own, err := w.cfg.Client.Profiles(ctx, []event.PubKey{w.self})
+	if err != nil {
+		return nil, err
+	}
+	w.change(func() { w.name = own[w.self].Label() })
+
 	cursors := map[event.ChannelID]client.Cursor{}
 	for _, c := range channels {
 		if !c.Has(w.self) || w.cfg.Channels != nil && !slices.Contains(w.cfg.Channels, c.ID) {
 			continue
 		}
-		var err error
 		if cursors[c.ID], err = w.queue.cursor(ctx, c.ID); err != nil {
 			return nil, fmt.Errorf("read cursor: %w", err)
 		}
@@ -81,6 +87,8 @@ func (w intake) Apply(ctx context.Context, b client.Batch) error {
 func (w intake) take(ctx context.Context, tx *sql.Tx, e *event.Event) (effect, error) {
 	switch {
 	case e.PubKey == w.self || e.CreatedAt < w.queue.since || !slices.Contains(e.People(), w.self):
+		return nil, nil
+	case !e.Channel().Valid(): // it would become the name of a folder
 		return nil, nil
 	case e.Kind == kind.PermissionDecision:
 		return func() { w.decided(e) }, nil

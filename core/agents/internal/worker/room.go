@@ -17,8 +17,8 @@ import (
 	"buzz/core/kind"
 )
 
-// maxRead is the most messages that are read at once.
-const maxRead = 100
+// MaxRead is the most messages that are read at once.
+const MaxRead = 100
 
 // A room is the channel of a mention, as it is when the turn begins.
 type room struct {
@@ -37,18 +37,15 @@ func openRoom(ctx context.Context, c *client.Client, m mention, contextMessages 
 		return err
 	})
 	g.Go(func() (err error) {
-		r.asked, err = c.Get(ctx, m.id)
+		if r.asked, err = c.Get(ctx, m.id); err == nil && contextMessages > 0 {
+			r.context, err = r.before(ctx, contextMessages)
+		}
 		return err
 	})
+	g.Go(func() error { return r.people.load(ctx, c.Key().PubKey(), m.asker) })
 	err := g.Wait()
 	if errors.Is(err, fault.ErrNotFound) {
 		return nil, ending{event.TurnCancelled, "The message or its channel is gone. Ask again if you still need it."}
-	}
-	if err == nil {
-		err = r.people.load(ctx, c.Key().PubKey(), m.asker)
-	}
-	if err == nil && contextMessages > 0 {
-		r.context, err = r.before(ctx, contextMessages)
 	}
 	return r, err
 }
@@ -56,7 +53,7 @@ func openRoom(ctx context.Context, c *client.Client, m mention, contextMessages 
 // before returns up to n messages that came before the mention: in its thread,
 // which then also gives its root, or else in the channel.
 func (r *room) before(ctx context.Context, n int) ([]*event.Event, error) {
-	return r.read(ctx, r.ID, r.asked.Thread().Root, r.asked, n)
+	return r.read(ctx, r.asked.Channel(), r.asked.Thread().Root, r.asked, n)
 }
 
 // read returns the last n messages of a channel, or the root and last n

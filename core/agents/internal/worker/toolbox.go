@@ -40,7 +40,7 @@ func readLimit(n int) int {
 	if n <= 0 {
 		return defaultRead
 	}
-	return min(n, maxRead)
+	return min(n, MaxRead)
 }
 
 func (t toolbox) ListChannels(ctx context.Context, _ tools.ListChannels) (string, error) {
