@@ -66,6 +66,9 @@ code: 1 bad input or not found, 2 network or relay, 3 key or permission,
 	section(root, programs, "On this computer:",
 		adminCommand(),
 		relayCommand(),
+		acpCommand(),
+		agentCommand(),
+		agentToolsCommand(),
 	)
 	help := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
