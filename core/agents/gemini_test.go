@@ -59,14 +59,17 @@ func TestGeminiCLIAnswersAMention(t *testing.T) {
 		switch _, request, _ := strings.Cut(r.Prompt(), "This message mentions you:"); {
 		case strings.Contains(request, "ECONNRESET"):
 			return searchThenQuote(r)
-		case len(r.Results()) == 0:
+		case strings.Contains(request, "make the file") && len(r.Results()) == 0:
 			return r.Call("run_shell_command", fmt.Sprintf(`{"command":"touch %s"}`, filepath.ToSlash(made)))
 		}
-		return modeltest.Reply{Text: "Done with the shell."}
+		return modeltest.Reply{Text: "Done."}
 	})
 	command := gemini(t, model.URL)
 	tm := newTeam(t)
-	agent := tm.create(agents.Spec{Name: "Gem", Command: command})
+	spec := agents.Spec{Name: "Gem", Command: command}
+	_, err := tm.host.Test(t.Context(), spec)
+	tm.check(err)
+	agent := tm.create(spec)
 	wantSearchedAnswer(t, tm, agent)
 
 	for _, allow := range []bool{false, true} {
@@ -79,4 +82,7 @@ func TestGeminiCLIAnswersAMention(t *testing.T) {
 			t.Errorf("allowed: %v, but the file gives %v and the receipt %+v", allow, err, actions)
 		}
 	}
+
+	model.RequireKey("another-key")
+	tm.wantEnd(tm.ask(agent, "still there?"), event.TurnFailed, "“gemini” is not signed in, or its key was refused", "sign in.")
 }

@@ -62,7 +62,7 @@ func TestBuiltInAgentSearchesAndAnswersWithAReceipt(t *testing.T) {
 	wantSearchedAnswer(t, tm, tm.create(builtIn(modeltest.Start(t, searchThenQuote).URL)))
 }
 
-func TestThreadIsContextOnce(t *testing.T) {
+func TestThreadIsShownOnceAndAgainAfterAnother(t *testing.T) {
 	t.Parallel()
 	tm, scout := withScout(t)
 	root := tm.ana.Say(tm.general, "The deploy failed")
@@ -72,11 +72,29 @@ func TestThreadIsContextOnce(t *testing.T) {
 		t.Errorf("the answer has the tags %v, want it in the thread and mentioning Ana", answer.Tags)
 	}
 	tm.answer(tm.ben.Reply(root, "say again", named(scout)))
+	tm.answer(tm.ask(scout, "say something else"))
+	tm.answer(tm.ben.Reply(root, "say back here", named(scout)))
 	p := tm.script.Prompts(t)
-	tm.wantIn(p[0].Text, "#general", "> The deploy failed")
+	tm.wantIn(p[0].Text, "a thread of #general", "> The deploy failed")
+	tm.wantIn(p[3].Text, "a thread of #general", "> The deploy failed", "> again")
 	if strings.Contains(p[0].Text, "Lunch") || strings.Contains(p[1].Text, "Earlier") || p[0].Session != p[1].Session {
 		t.Errorf("the prompts are %q and %q", p[0].Text, p[1].Text)
 	}
+}
+
+func TestReceiptSaysThatAModelCouldNotUseTools(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t)
+	model := modeltest.Start(t, func(r modeltest.Request) modeltest.Reply {
+		if len(r.Tools) > 0 {
+			return modeltest.Reply{Status: http.StatusBadRequest, Error: "this model does not support tools"}
+		}
+		return modeltest.Reply{Text: "From memory: no."}
+	})
+	mention := tm.ask(tm.create(builtIn(model.URL)), "have we seen this before?")
+	tm.wantAnswer(mention, "From memory: no.")
+	wantActions(t, tm.await(mention, event.TurnAnswered),
+		event.Action{Class: event.ActionTool, Summary: "The model could not use tools, so it answered without them.", Failed: true})
 }
 
 func TestLongAnswerArrivesWholeAndInOrder(t *testing.T) {

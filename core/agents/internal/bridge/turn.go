@@ -10,13 +10,14 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"buzz/core/agents/internal/words"
 	"buzz/core/fault"
 )
 
 // maxAnswerBytes is far more than a model writes in one go.
 const maxAnswerBytes = 1 << 20
 
-// A Step is the harness's use of one tool that is not Buzz's.
+// A Step is the harness's use of one tool that is not Buzz's, or a warning from it.
 type Step struct {
 	ID      string
 	Title   string
@@ -126,6 +127,9 @@ func (t *turn) update(u acp.SessionUpdate) {
 		t.report(t.merge(started(u.ToolCall)))
 	case u.ToolCallUpdate != nil:
 		t.report(t.merge(changed(u.ToolCallUpdate)))
+	case u.Notice != nil && u.Notice.Severity != acp.NoticeSeverityInfo:
+		title := words.Line(t.session.harness.scrub(u.Notice.Title), maxTitle)
+		t.OnStep(Step{ID: "notice " + title, Title: title, Failed: true})
 	}
 }
 

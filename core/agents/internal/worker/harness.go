@@ -33,6 +33,7 @@ type conversation struct {
 	session *bridge.Session
 	grant   *tools.Grant
 	seen    map[event.ID]bool
+	thread  event.ID // the root of its latest turn
 }
 
 func newHarness(dir string, settings *Settings, protected ...event.PubKey) *harness {
@@ -110,6 +111,15 @@ func (h *harness) close() {
 func (c *conversation) prompt(ctx context.Context, t tools.Tools, p bridge.Prompt) (bridge.Result, error) {
 	defer c.grant.Open(ctx, t)()
 	return c.session.Prompt(ctx, p)
+}
+
+// turnTo readies c for a mention. A return to an earlier thread shows that
+// thread again, or the model would take it for more of the latest one.
+func (c *conversation) turnTo(asked *event.Event) {
+	if root := asked.Thread().Root; root != "" && root != c.thread {
+		clear(c.seen)
+	}
+	c.thread = rootOf(asked)
 }
 
 func (c *conversation) markSeen(ids ...event.ID) {

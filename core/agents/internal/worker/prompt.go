@@ -34,7 +34,11 @@ const (
 // has not seen. It also returns the ids of all that it shows.
 func (r *room) prompt(seen map[event.ID]bool) (string, []event.ID) {
 	var b strings.Builder
-	fmt.Fprintf(&b, "You are in %s.\n", describeChannel(r.Channel))
+	where := describeChannel(r.Channel)
+	if r.asked.Thread().Root != "" {
+		where = "a thread of " + where
+	}
+	fmt.Fprintf(&b, "You are in %s.\n", where)
 	shown := []event.ID{r.asked.ID}
 	for _, e := range r.context {
 		if seen[e.ID] {

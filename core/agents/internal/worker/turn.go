@@ -128,6 +128,7 @@ func (t *turn) work(ctx context.Context, h *harness) (event.Turn, []*event.Event
 	var result bridge.Result
 	c, err := h.conversation(ctx, t.mention.channel, t.room.people.name(t.w.self))
 	if err == nil {
+		c.turnTo(t.room.asked)
 		text, shown := t.room.prompt(c.seen)
 		result, err = c.prompt(ctx, toolbox{t}, bridge.Prompt{
 			Text: text, IdleLimit: t.settings.Limits.Silence, OnStep: t.receipt.step, Permit: t.permit,
