@@ -132,7 +132,7 @@ func shootIncident(t *testing.T) {
 
 	w.Shortcut(shifted, keyNewAgent)
 	w.Type("Scout\tSearch our history when someone reports an error. Link the threads, the cause and the fix.")
-	w.Type(toModel + "qwen3\t\t\t" + modeltest.Start(t, scout).URL + "/v1")
+	w.Type(toModel + "qwen3\t\t" + modeltest.Start(t, scout).URL + "/v1")
 	w.Click("Test")
 	w.See("Test passed")
 	shoot(t, w, "new-agent")

@@ -92,14 +92,17 @@ func (p *pane) discard(m workspace.Message) {
 
 func (p *pane) stop(t turn) {
 	v := p.view
-	v.stopping[t.key()] = true
+	show := func(stopping bool) {
+		v.stopping[t.key()] = stopping
+		v.channel.render()
+		v.thread.render()
+	}
+	show(true)
 	v.write(func(ctx context.Context) error { return v.ws.Stop(ctx, t.Turn) }, func(err error) {
 		if p.report(err); err != nil {
-			delete(v.stopping, t.key())
-			p.render()
+			show(false)
 		}
 	})
-	p.render()
 }
 
 func (p *pane) decide(r request, allow bool) {
