@@ -158,7 +158,7 @@ func checkProjections(t *testing.T, dir string) {
 	t.Helper()
 	db := openDatabase(t, dir)
 	column := func(query string) []string {
-		rows, err := db.Query(query) //nolint:rowserrcheck // Collect checks it
+		rows, err := db.Query(query)
 		must(t, err)
 		values, err := database.Collect(rows, func(r *sql.Rows, s *string) error { return r.Scan(s) })
 		must(t, err)

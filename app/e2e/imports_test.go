@@ -52,7 +52,7 @@ func TestProgramsHoldNoTestHelpers(t *testing.T) {
 func TestHeadlessProgramNeedsNoCgo(t *testing.T) {
 	t.Parallel()
 	for _, system := range []string{"linux", "darwin", "windows"} {
-		if deps := dependencies(t, []string{"CGO_ENABLED=0", "GOOS=" + system}, "buzz/app/cmd/buzz"); slices.Contains(deps, "runtime/cgo") {
+		if deps := dependencies(t, []string{"CGO_ENABLED=0", "GOOS=" + system, "GOFLAGS=-race=false"}, "buzz/app/cmd/buzz"); slices.Contains(deps, "runtime/cgo") {
 			t.Errorf("buzz needs cgo on %s", system)
 		}
 	}

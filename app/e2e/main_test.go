@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -31,13 +32,15 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var buildBuzz, buildDesktop = builder("buzz"), builder("buzz-desktop")
+var buildBuzz, buildDesktop = builder("../cmd/buzz"), builder("../cmd/buzz-desktop")
 
-func builder(name string) func() (string, error) {
+// builder returns a function that builds the program in dir, once. It follows
+// GOFLAGS, so under "make test" the program has the race detector too.
+func builder(dir string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
-		path := filepath.Join(bin, name)
-		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "buzz/app/cmd/"+name).CombinedOutput(); err != nil {
-			return "", fmt.Errorf("build %s: %w\n%s", name, err, out)
+		path := filepath.Join(bin, filepath.Base(dir))
+		if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, dir).CombinedOutput(); err != nil {
+			return "", fmt.Errorf("build %s: %w\n%s", dir, err, out)
 		}
 		return path, nil
 	})
@@ -107,6 +110,9 @@ func start(t testing.TB, cmd *exec.Cmd) *process {
 	}()
 	t.Cleanup(func() {
 		p.kill()
+		if strings.Contains(p.output.String(), "DATA RACE") {
+			t.Errorf("%s has a data race", filepath.Base(cmd.Path))
+		}
 		if text := p.output.String(); t.Failed() && text != "" {
 			t.Logf("output of %s:\n%s", filepath.Base(cmd.Path), text)
 		}

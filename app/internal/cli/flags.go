@@ -87,10 +87,6 @@ func (v *verb) eventID(name, help string) *event.ID {
 	return one(v, name, "ID", help, parseEventID)
 }
 
-func (v *verb) duration(name, help string) *time.Duration {
-	return one(v, name, "DURATION", help, parseDuration)
-}
-
 // time declares a flag for a moment in Unix seconds, which is nil until it is given.
 func (v *verb) time(name, help string) **int64 {
 	return one(v, name, "TIME", help, func(s string) (*int64, error) {

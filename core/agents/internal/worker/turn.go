@@ -89,7 +89,7 @@ func (t *turn) run(ctx context.Context, h *harness) (err error) {
 	case errors.Is(context.Cause(ctx), cancelled):
 		err = cancelled
 	case ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // the host is stopping, and the queue has not failed
 	case client.Retryable(err):
 		select {
 		case <-time.After(max(time.Second, client.RetryAfter(err))):
