@@ -10,7 +10,6 @@ import (
 	"buzz/core/event"
 	"buzz/core/workspace"
 	"buzz/ui/internal/conversation"
-	"buzz/ui/internal/look"
 	"buzz/ui/internal/sidebar"
 	"buzz/ui/internal/widgets"
 )
@@ -50,7 +49,7 @@ func newScreen(w *window, c Community) *screen {
 	s.vacant = widgets.Center(widgets.Sized(340, 0, widgets.Column(14, s.vacantWhy, widgets.Center(s.vacantNext))))
 	s.vacant.Hide()
 	s.main = widgets.Column(0, s.banners.connection, s.banners.failure, s.banners.keys,
-		widgets.Grow(widgets.NewFill(look.Background, container.NewStack(s.talk, s.vacant))))
+		widgets.Grow(container.NewStack(s.talk, s.vacant)))
 	s.offerKeyNotice()
 	return s
 }
@@ -65,6 +64,10 @@ func (s *screen) refresh(c Community) {
 	if _, ok := s.Workspace.Channel(s.channel); !ok {
 		s.openDefault()
 	}
+	s.showSidebar()
+}
+
+func (s *screen) showSidebar() {
 	me := s.Workspace.Me()
 	state := sidebar.State{
 		Community: s.Name, Agents: s.agentRows(), CanInvite: s.canInvite(),
@@ -142,7 +145,7 @@ func (s *screen) arrived(id event.ChannelID) {
 		s.window.prefs.Channels[s.ID] = id
 		s.window.remember()
 	}
-	s.window.changed()
+	s.showSidebar()
 }
 
 // step opens the next channel that is wanted, up (-1) or down (1) the sidebar

@@ -72,7 +72,7 @@ func shootFirstLaunch(t *testing.T) {
 	w.Type("Orchard\nAna")
 	shoot(t, w, "welcome-create")
 	w.Type("\n")
-	w.See("Message #general", "Ana Online · hosting", "Where everyone starts")
+	w.See("Message #general", "Ana Online · hosting", "This is the start of #general")
 	shoot(t, w, "channel-new")
 }
 

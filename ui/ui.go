@@ -12,6 +12,7 @@ import (
 	"buzz/core/client"
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/look"
 )
 
 // Config describes a run of the app.
@@ -84,6 +85,8 @@ type Hosting struct {
 // Run shows the window until the user closes it or ctx ends, and then closes
 // the Host. It must be called on the main goroutine.
 func Run(ctx context.Context, app fyne.App, cfg Config) error {
+	// Fyne keeps the first font that it measures with, which it does on making a window.
+	app.Settings().SetTheme(look.Theme(look.System))
 	frame := app.NewWindow("")
 	frame.SetPadded(false)
 	frame.Resize(fyne.NewSize(1360, 860))

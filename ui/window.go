@@ -64,7 +64,7 @@ func newWindow(ctx context.Context, frame fyne.Window, cfg Config, do func(func(
 func (w *window) open() {
 	// Opening is normally too quick for a page about it to be more than a flash.
 	const patience = time.Second
-	w.show(widgets.NewFill(look.Background, nil))
+	w.show(widgets.Space())
 	stopWaiting := w.runner.After(patience, func() {
 		w.show(widgets.Page(lang.L("Opening Buzz…"), lang.L("Your computer may ask you to unlock its keychain.")))
 	})

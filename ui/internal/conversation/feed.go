@@ -10,6 +10,7 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/task"
 	"buzz/ui/internal/timeline"
 	"buzz/ui/internal/widgets"
 )
@@ -21,11 +22,11 @@ type feed struct {
 	window
 	marks
 	goal      goal
-	loaded    bool   // the list shows this place, rather than the one before
-	wantDraft bool   // the composer has yet to get the stored draft
-	cancel    func() // of the read under way, if there is one
-	stale     bool   // something has changed since that read began
-	marking   bool   // a request to mark the channel read is under way
+	loaded    bool       // the list shows this place, rather than the one before
+	wantDraft bool       // the composer has yet to get the stored draft
+	read      *task.Task // the one under way, if there is one
+	stale     bool       // something has changed since that read began
+	marking   bool       // a request to mark the channel read is under way
 }
 
 func (p *pane) isOpen() bool { return p.place.Channel != "" }
@@ -52,9 +53,17 @@ func (p *pane) clear() {
 }
 
 func (p *pane) abandonRead() {
-	if p.cancel != nil {
-		p.cancel()
-		p.cancel = nil
+	if p.read != nil {
+		p.read.Cancel()
+		p.read = nil
+	}
+}
+
+// awaitRead lets a quick read appear in the same frame as the header and the
+// composer. Without a graphics card, a second frame costs more than the wait.
+func (p *pane) awaitRead() {
+	if p.read != nil {
+		p.read.Await(25 * time.Millisecond)
 	}
 }
 
@@ -67,18 +76,18 @@ func (p *pane) seek(g goal) {
 
 // refresh reads the window around what is in view, or around the goal.
 func (p *pane) refresh() {
-	if p.stale = p.cancel != nil; p.stale || !p.isOpen() {
+	if p.stale = p.read != nil; p.stale || !p.isOpen() {
 		return
 	}
 	q := query{place: p.place, goal: p.goal, parsed: p.posts, draft: p.wantDraft}
 	inView := p.inView()
 	q.viewpoint, q.inView = p.viewpoint(inView), len(inView)
 	var r reading
-	p.cancel = p.view.runner.Go(func(ctx context.Context) (err error) {
+	p.read = p.view.runner.Go(func(ctx context.Context) (err error) {
 		r, err = q.read(ctx, p.view.ws)
 		return err
 	}, func(err error) {
-		p.cancel = nil
+		p.read = nil
 		if err != nil {
 			if !p.loaded {
 				p.clear()

@@ -98,7 +98,9 @@ func (p *pane) updateEntrance() {
 	} else {
 		p.composer.SetPlaceholder(lang.L("Reply"))
 	}
-	p.joinText.SetText(say("You are looking into #%s. Join it to write here.", c.Name))
+	if !c.Joined {
+		p.joinText.SetText(say("You are looking into #%s. Join it to write here.", c.Name))
+	}
 	typing := p.composer.Focused()
 	setShown(p.composer, c.Joined)
 	setShown(p.joinBar, known && !c.Joined)

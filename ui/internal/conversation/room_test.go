@@ -88,7 +88,7 @@ func (r *room) open(id event.ChannelID) {
 // settle waits until no read is under way.
 func (r *room) settle() {
 	r.t.Helper()
-	r.Wait("the reads to end", func() bool { return r.view.channel.cancel == nil && r.view.thread.cancel == nil })
+	r.Wait("the reads to end", func() bool { return r.view.channel.read == nil && r.view.thread.read == nil })
 }
 
 // addAgent puts an agent of owner's in #general.

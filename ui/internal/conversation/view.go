@@ -1,8 +1,8 @@
 // Package conversation is the main part of the window: a channel, the thread
 // beside it, and what agents are doing in both.
 //
-// Everything here belongs to the UI thread, which never waits for the disk or
-// the network.
+// Everything here belongs to the UI thread, which never waits for the network,
+// and for the disk only a moment, on opening a channel.
 package conversation
 
 import (
@@ -17,7 +17,6 @@ import (
 	"buzz/core/event"
 	"buzz/core/fault"
 	"buzz/core/workspace"
-	"buzz/ui/internal/look"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
 )
@@ -119,6 +118,7 @@ func (v *View) open(id event.ChannelID, g goal) {
 	v.header.update()
 	v.placePanes()
 	v.channel.visit()
+	v.channel.awaitRead()
 }
 
 // openThread shows a thread at the message target, or at its end.
@@ -198,6 +198,4 @@ func (v *View) write(work func(context.Context) error, done func(error)) {
 }
 
 // CreateRenderer implements [fyne.Widget].
-func (v *View) CreateRenderer() fyne.WidgetRenderer {
-	return widget.NewSimpleRenderer(widgets.NewFill(look.Background, v.panes))
-}
+func (v *View) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(v.panes) }

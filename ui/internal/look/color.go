@@ -119,6 +119,9 @@ var stockRoles = map[fyne.ThemeColorName]Role{
 
 // Color returns the colour that role has in the current appearance.
 func Color(role Role) color.Color {
+	if role == None {
+		return color.Transparent // Fyne skips only this very value
+	}
 	settings := fyne.CurrentApp().Settings()
 	return settings.Theme().Color(role, settings.ThemeVariant())
 }

@@ -75,10 +75,12 @@ type item[K comparable] interface {
 }
 
 // rows keeps one button for each key, so that the focus and the pointer stay
-// where they are when the list changes.
+// where they are when the list changes. A button out of view is empty, because
+// Fyne measures and draws whatever it has, in every frame.
 type rows[K comparable, V item[K]] struct {
 	column   *fyne.Container
-	byKey    map[K]row[V]
+	list     []*row[V]
+	byKey    map[K]*row[V]
 	scroll   *widgets.Scroll
 	onTapped func(K, fyne.CanvasObject)
 }
@@ -86,29 +88,48 @@ type rows[K comparable, V item[K]] struct {
 type row[V any] struct {
 	value  V
 	button *widgets.Pressable
+	drawn  bool // the button shows value
 }
 
 func newRows[K comparable, V item[K]](scroll *widgets.Scroll, onTapped func(K, fyne.CanvasObject)) *rows[K, V] {
 	return &rows[K, V]{column: widgets.Column(0), scroll: scroll, onTapped: onTapped}
 }
 
-// set shows values, and reports whether rows came, went or changed places.
+func vacancy() fyne.CanvasObject { return widgets.Sized(1, rowHeight, widgets.Space()) }
+
+// set takes values, and reports whether rows came, went or changed places.
 func (r *rows[K, V]) set(values []V) (moved bool) {
-	byKey := make(map[K]row[V], len(values))
-	buttons := make([]fyne.CanvasObject, len(values))
+	list, byKey, buttons := make([]*row[V], len(values)), make(map[K]*row[V], len(values)), make([]fyne.CanvasObject, len(values))
 	for i, value := range values {
-		old, ok := r.byKey[value.key()]
-		button := old.button
-		if !ok {
-			button = widgets.NewPressable(widgets.Space(), func() { r.onTapped(value.key(), button) })
-			button.OnFocused = func() { r.scroll.Reveal(button) }
+		it := r.byKey[value.key()]
+		if it == nil {
+			it = &row[V]{}
+			it.button = widgets.NewPressable(vacancy(), func() { r.onTapped(value.key(), it.button) })
+			it.button.OnFocused = func() { r.scroll.Reveal(it.button) }
 		}
-		if !ok || old.value != value {
-			value.draw(button)
+		if it.value != value && it.drawn {
+			value.draw(it.button)
 		}
-		byKey[value.key()], buttons[i] = row[V]{value, button}, button
+		it.value, list[i], byKey[value.key()], buttons[i] = value, it, it, it.button
 	}
 	moved = !slices.Equal(buttons, r.column.Objects)
-	r.byKey, r.column.Objects = byKey, buttons
+	r.list, r.byKey, r.column.Objects = list, byKey, buttons
 	return moved
+}
+
+// draw fills the buttons that have come into view, and empties those that have left it.
+func (r *rows[K, V]) draw() {
+	top, bottom := r.scroll.InView()
+	for i, it := range r.list {
+		y := r.column.Position().Y + float32(i)*rowHeight
+		switch inView := y < bottom && y+rowHeight > top; {
+		case inView == it.drawn:
+		case inView:
+			it.drawn = true
+			it.value.draw(it.button)
+		default:
+			it.drawn = false
+			it.button.SetContent(vacancy())
+		}
+	}
 }

@@ -63,6 +63,7 @@ func New() *View {
 	v.scroll = widgets.NewScroll(widgets.Inset(0, 8, 8, 8, v.list))
 	v.channels = newRows[event.ChannelID, Channel](v.scroll, func(id event.ChannelID, _ fyne.CanvasObject) { v.OnChannel(id) })
 	v.agents = newRows[event.PubKey, Agent](v.scroll, func(key event.PubKey, row fyne.CanvasObject) { v.OnAgent(key, row) })
+	v.scroll.OnMoved = v.drawRows
 	v.invite = v.action(look.IconUserPlus, lang.L("Invite people"), func() { v.OnInvite() })
 	v.list.Objects = []fyne.CanvasObject{
 		v.invite,
@@ -100,7 +101,13 @@ func (v *View) Set(s State) {
 		}
 		v.list.Refresh()
 		v.scroll.Refresh()
+		v.drawRows()
 	}
+}
+
+func (v *View) drawRows() {
+	v.channels.draw()
+	v.agents.draw()
 }
 
 // Reveal scrolls a channel's row into view.

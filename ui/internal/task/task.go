@@ -28,23 +28,41 @@ func NewRunner(ctx context.Context, do func(func())) *Runner {
 	return r
 }
 
-// Go runs work in the background, then done on the UI thread. Once cancel has
-// been called, done is not.
-func (r *Runner) Go(work func(context.Context) error, done func(error)) (cancel func()) {
+// A Task is work that Go has started.
+type Task struct {
+	// Cancel ends the work's context. From then on, done is not called.
+	Cancel func()
+
+	ended  chan struct{}
+	finish func()
+}
+
+// Go runs work in the background, then done on the UI thread.
+func (r *Runner) Go(work func(context.Context) error, done func(error)) *Task {
+	var err error
 	ctx, cancel := context.WithCancel(r.ctx)
-	r.wg.Go(func() {
-		err := work(ctx)
-		if ctx.Err() != nil {
-			return
+	t := &Task{Cancel: cancel, ended: make(chan struct{}), finish: func() {
+		if ctx.Err() == nil {
+			cancel()
+			done(err)
 		}
-		r.do(func() {
-			defer cancel()
-			if ctx.Err() == nil {
-				done(err)
-			}
-		})
+	}}
+	r.wg.Go(func() {
+		err = work(ctx)
+		if close(t.ended); ctx.Err() == nil {
+			r.do(t.finish)
+		}
 	})
-	return cancel
+	return t
+}
+
+// Await calls done before it returns, if the work ends within d.
+func (t *Task) Await(d time.Duration) {
+	select {
+	case <-t.ended:
+		t.finish()
+	case <-time.After(d):
+	}
 }
 
 // After runs f on the UI thread once d has passed, unless cancel is called first.
@@ -55,7 +73,7 @@ func (r *Runner) After(d time.Duration, f func()) (cancel func()) {
 		case <-ctx.Done():
 		}
 		return nil
-	}, func(error) { f() })
+	}, func(error) { f() }).Cancel
 }
 
 // Close cancels all work and waits for it.
@@ -98,7 +116,7 @@ func (j *Job) Run(busy string, work func(context.Context) error, succeeded func(
 		j.Notice.Hide()
 		succeeded()
 		j.relayout()
-	})
+	}).Cancel
 }
 
 // Running reports whether work is under way.

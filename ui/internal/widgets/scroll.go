@@ -9,6 +9,9 @@ import (
 // A Scroll shows content at its own width and scrolls what is too tall.
 type Scroll struct {
 	widget.BaseWidget
+	// OnMoved, if set, is told when another part of the content may be in view.
+	OnMoved func()
+
 	content fyne.CanvasObject
 	view    *container.Scroll
 }
@@ -17,8 +20,26 @@ type Scroll struct {
 func NewScroll(content fyne.CanvasObject) *Scroll {
 	s := &Scroll{content: content}
 	s.view = container.NewVScroll(container.New(scrolled{s}, content))
+	s.view.OnScrolled = func(fyne.Position) { s.moved() }
 	s.ExtendBaseWidget(s)
 	return s
+}
+
+func (s *Scroll) moved() {
+	if s.OnMoved != nil {
+		s.OnMoved()
+	}
+}
+
+// Resize implements fyne.Widget.
+func (s *Scroll) Resize(size fyne.Size) {
+	s.BaseWidget.Resize(size)
+	s.moved()
+}
+
+// InView returns the part of the content that shows, measured from its top.
+func (s *Scroll) InView() (top, bottom float32) {
+	return s.view.Offset.Y, s.view.Offset.Y + s.Size().Height
 }
 
 // scrolled tells the stock scroller the content's height at the Scroll's width.
@@ -39,6 +60,7 @@ func (s *Scroll) Reveal(o fyne.CanvasObject) {
 	top := driver.AbsolutePositionForObject(o).Y - driver.AbsolutePositionForObject(s.content).Y
 	offset := min(top, max(s.view.Offset.Y, top+o.Size().Height-s.Size().Height))
 	s.view.ScrollToOffset(fyne.NewPos(0, offset))
+	s.moved()
 }
 
 // CreateRenderer implements fyne.Widget.
