@@ -1,6 +1,18 @@
 PREFIX ?= $(HOME)/.local
 LINKS := buzz-relay buzz-acp buzz-agent buzz-admin
 LDFLAGS := -s -w
+BENCH := ./app/e2e ./core/agents
+
+# Linting, the tests and the programs that the tests run share one build, with the race detector, because a second
+# costs minutes. Packages that only compute are left uninstrumented; one that uses sync.Map or atomic.Pointer must not
+# be, or the linker's copy of those gives false alarms everywhere. Huge generated packages are left unoptimised.
+COMPUTING := modernc.org/libc modernc.org/memory modernc.org/sqlite/lib github.com/decred/... github.com/go-text/... golang.org/x/image/...
+GENERATED := github.com/anthropics/... github.com/openai/...
+lint test screenshots: export GOFLAGS := $(shell go env GOFLAGS) -race -gcflags=all=-dwarf=false \
+	$(patsubst %,'-gcflags=%=-dwarf=false -race=false',$(COMPUTING)) $(patsubst %,'-gcflags=%=-dwarf=false -N -l',$(GENERATED)) \
+	'-gcflags=github.com/go-gl/...=-dwarf=false -race=false -N -l'
+lint test screenshots: export CGO_CFLAGS := -O0
+test: export GORACE := atexit_sleep_ms=0
 
 .PHONY: run build install test lint bench screenshots
 
@@ -34,7 +46,7 @@ install: build
 ## test: every test, with the race detector
 test:
 	@packaging/needs build test
-	go test -race -count=1 -vet=off -timeout 15m ./...
+	go test -count=1 -vet=off -timeout 15m ./...
 
 ## lint: go vet and golangci-lint, on the tests too
 lint:
@@ -45,7 +57,7 @@ lint:
 ## bench: each speed and memory target, with its figure
 bench:
 	@packaging/needs build test
-	go test -p 1 -run '^$$' -bench '^BenchmarkTarget' -benchtime 1x -timeout 60m ./...
+	go test -p 1 -run '^$$' -bench '^BenchmarkTarget' -benchtime 1x -timeout 60m $(BENCH) | packaging/targets
 
 ## screenshots: every screen, light and dark, in screenshots/
 screenshots:

@@ -29,6 +29,6 @@ func BenchmarkTargetMentionToPrompt(b *testing.B) {
 	}
 	slices.Sort(took)
 	b.ReportMetric(0, "ns/op") // it would include the answer
-	b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+	b.ReportMetric(took[len(took)/2].Seconds()*1000, "ms")
+	b.ReportMetric(50, "limit-ms")
 }
