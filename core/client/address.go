@@ -44,6 +44,12 @@ func (a Address) with(scheme string) string {
 	return scheme + "://" + a.host + a.path
 }
 
+// Same reports whether a and b lead to one place. All names of loopback are one.
+func (a Address) Same(b Address) bool {
+	plain := strings.NewReplacer("//127.0.0.1:", "//localhost:", "//[::1]:", "//localhost:")
+	return plain.Replace(a.String()) == plain.Replace(b.String())
+}
+
 // MarshalText implements encoding.TextMarshaler.
 func (a Address) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 

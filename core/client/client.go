@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"time"
@@ -27,12 +26,6 @@ const (
 	DefaultTimeout        = 30 * time.Second
 	DefaultConnectTimeout = 15 * time.Second
 )
-
-// maxRetryWait is the longest that a request waits for a rate limit to pass.
-const maxRetryWait = 30 * time.Second
-
-// retryJitter bounds the random pause before each attempt after the first.
-var retryJitter = []time.Duration{500 * time.Millisecond, 1500 * time.Millisecond}
 
 // A Client speaks to one relay as one key. It is safe for concurrent use.
 type Client struct {
@@ -59,10 +52,11 @@ func New(address Address, key *identity.Key, options ...Option) *Client {
 	}
 	c.http = &http.Client{
 		Transport: &http.Transport{
-			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: c.connectTimeout}).DialContext,
-			TLSHandshakeTimeout: c.connectTimeout,
-			IdleConnTimeout:     30 * time.Second,
+			Proxy:                 http.ProxyFromEnvironment,
+			DialContext:           (&net.Dialer{Timeout: c.connectTimeout}).DialContext,
+			TLSHandshakeTimeout:   c.connectTimeout,
+			IdleConnTimeout:       30 * time.Second,
+			ExpectContinueTimeout: time.Second,
 		},
 		// A login is signed for one address, so it cannot follow a redirect.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -73,59 +67,64 @@ func New(address Address, key *identity.Key, options ...Option) *Client {
 // Address returns where c connects.
 func (c *Client) Address() Address { return c.address }
 
+// At returns a client like c for another relay.
+func (c *Client) At(address Address) *Client {
+	return New(address, c.key, WithTimeouts(c.timeout, c.connectTimeout))
+}
+
 // Key returns the key that c logs in with.
 func (c *Client) Key() *identity.Key { return c.key }
 
 // Close closes idle connections. The client stays usable.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// post sends body as JSON with a login, and reads the JSON answer. It makes up
-// to three attempts, which is safe because a relay applies an event once.
+// post sends body as JSON with a login, and reads the JSON answer. Trying again
+// is safe, because a relay applies an event once.
 func post[Answer, Body any](ctx context.Context, c *Client, path string, body Body) (Answer, error) {
-	var answer Answer
+	return send[Answer](ctx, c, path, body, true)
+}
+
+// send is post, which tries again after an attempt that may have landed only if resend is set.
+func send[Answer, Body any](ctx context.Context, c *Client, path string, body Body, resend bool) (answer Answer, err error) {
 	payload, err := json.Marshal(body)
 	if err != nil {
 		return answer, err
 	}
-	var unconfirmed error
-	for attempt := 0; ; attempt++ {
-		req, err := c.signedRequest(ctx, path, payload)
-		if err != nil {
-			return answer, err
-		}
-		answer, err = roundTrip[Answer](c, req)
-		if errors.Is(err, fault.ErrUnconfirmed) {
-			unconfirmed = err
-		}
-		if err == nil || !Retryable(err) {
-			return answer, err
-		}
-		if attempt == len(retryJitter) || RetryAfter(err) > maxRetryWait ||
-			pause(ctx, RetryAfter(err)+rand.N(retryJitter[attempt])) != nil {
-			if unconfirmed != nil { // a later failure does not undo an attempt that may have landed
-				err = unconfirmed
-			}
-			return answer, err
-		}
-	}
+	err = retry(ctx, func() (again bool, err error) {
+		answer, err = call[Answer](ctx, c, http.MethodPost, path, payload)
+		return resend || !errors.Is(err, fault.ErrUnconfirmed), err
+	})
+	return answer, err
 }
 
-func (c *Client) signedRequest(ctx context.Context, path string, payload []byte) (*http.Request, error) {
-	url := c.address.String() + path
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(payload))
+func get[Answer any](ctx context.Context, c *Client, path string) (answer Answer, err error) {
+	err = retry(ctx, func() (again bool, err error) {
+		answer, err = call[Answer](ctx, c, http.MethodGet, path, nil)
+		return true, err
+	})
+	return answer, err
+}
+
+func call[Answer any](ctx context.Context, c *Client, method, path string, payload []byte) (answer Answer, err error) {
+	login := event.HTTPLogin{URL: c.address.String() + path, Method: method}
+	req, err := http.NewRequestWithContext(ctx, method, login.URL, bytes.NewReader(payload))
 	if err != nil {
-		return nil, err
+		return answer, err
 	}
-	login, err := json.Marshal(c.key.Sign(event.HTTPLogin{URL: url, Method: req.Method, Payload: event.PayloadHash(payload)}.Event()))
-	if err != nil {
-		return nil, err
+	if payload != nil {
+		login.Payload = event.PayloadHash(payload)
+		req.Header.Set("Content-Type", "application/json")
 	}
-	req.Header.Set("Authorization", "Nostr "+base64.StdEncoding.EncodeToString(login))
-	req.Header.Set("Content-Type", "application/json")
+	c.logIn(req, login.Event())
+	return roundTrip[Answer](c, req)
+}
+
+func (c *Client) logIn(req *http.Request, login *event.Event) {
+	token, _ := json.Marshal(c.key.Sign(login)) // strings and numbers always marshal
+	req.Header.Set("Authorization", "Nostr "+base64.StdEncoding.EncodeToString(token))
 	if a := c.key.Attestation(); a != nil {
 		req.Header.Set("X-Auth-Tag", a.String())
 	}
-	return req, nil
 }
 
 func roundTrip[Answer any](c *Client, req *http.Request) (Answer, error) {
@@ -157,14 +156,4 @@ func transportError(err error) error {
 		return fmt.Errorf("%w: %w", fault.ErrUnavailable, err)
 	}
 	return fmt.Errorf("%w, %w: %w", fault.ErrUnavailable, fault.ErrUnconfirmed, err)
-}
-
-// pause waits for d, or returns ctx's error.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

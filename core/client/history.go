@@ -97,3 +97,49 @@ func (c *Client) About(ctx context.Context, targets []*event.Event, kinds ...kin
 	}
 	return found, nil
 }
+
+// LastEdits returns the newest edit of each of messages that has one, by the message's id.
+func (c *Client) LastEdits(ctx context.Context, messages []*event.Event) (map[event.ID]*event.Event, error) {
+	edits, err := c.About(ctx, messages, kind.Edit)
+	slices.SortFunc(edits, event.Compare)
+	last := map[event.ID]*event.Event{}
+	for _, e := range edits {
+		last[e.Target()] = e
+	}
+	return last, err
+}
+
+// Current returns messages with their present text. One that has been edited is
+// a copy, which has no signature.
+func (c *Client) Current(ctx context.Context, messages []*event.Event) ([]*event.Event, error) {
+	edits, err := c.LastEdits(ctx, messages)
+	current := slices.Clone(messages)
+	for i, e := range current {
+		if edit := edits[e.ID]; edit != nil {
+			current[i] = new(*e)
+			current[i].Content, current[i].Sig = edit.Content, ""
+		}
+	}
+	return current, err
+}
+
+// Feed is Newest for a filter that has Feeds, in the relay's own order.
+func (c *Client) Feed(ctx context.Context, f event.Filter, n int) (page Page, err error) {
+	const mostRows = 100
+	for f.Limit = new(mostRows); ; {
+		events, err := c.Query(ctx, f)
+		full := len(events) == mostRows
+		// Not every relay takes a cursor here.
+		events = slices.DeleteFunc(events, func(e *event.Event) bool {
+			return !(&event.Filter{Until: f.Until, BeforeID: f.BeforeID}).Matches(e, "")
+		})
+		switch page.Events = append(page.Events, events...); {
+		case n > 0 && len(page.Events) > n:
+			return Page{Events: page.Events[:n], More: true}, err
+		case !full || len(events) == 0:
+			return page, err
+		}
+		last := events[len(events)-1]
+		f.Until, f.BeforeID = new(last.CreatedAt), last.ID
+	}
+}

@@ -16,14 +16,17 @@ type Extension string
 
 // Our extensions; see docs/protocol.md.
 const (
-	Resume Extension = "buzz-seq"
-	Turns  Extension = "buzz-turns"
+	Resume  Extension = "buzz-seq"
+	Turns   Extension = "buzz-turns"
+	Scopes  Extension = "buzz-scopes"
+	Joining Extension = "buzz-joining"
 )
 
 // Info is what a relay says of itself (NIP-11).
 type Info struct {
 	Name       string       `json:"name"`
 	PubKey     event.PubKey `json:"self"`
+	Icon       string       `json:"icon,omitempty"`
 	Extensions []Extension  `json:"supported_extensions"`
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"buzz/core/event"
 	"buzz/core/fault"
 )
 
@@ -20,6 +21,9 @@ type Invite struct {
 
 // Link returns the form of i that people pass on.
 func (i Invite) Link() string { return i.Address.String() + "/invite/" + url.PathEscape(i.Code) }
+
+// ID returns what a relay lists and revokes i by.
+func (i Invite) ID() string { return event.PayloadHash([]byte(i.Code)) }
 
 var (
 	linkPattern = regexp.MustCompile(`(?i)\b(?:https?|buzz)://[A-Za-z0-9._~:/?#@!$&*+,;=%[\]-]+`)
@@ -63,15 +67,4 @@ func (c *Client) CreateInvite(ctx context.Context, life time.Duration, uses int)
 		return Invite{}, fmt.Errorf("create invite: %w", err)
 	}
 	return Invite{Address: c.address, Code: a.Code, Expires: time.Unix(a.Expires, 0)}, nil
-}
-
-// ClaimInvite makes c's key a member. It succeeds for one that already is.
-func (c *Client) ClaimInvite(ctx context.Context, code string) error {
-	type request struct {
-		Code string `json:"code"`
-	}
-	if _, err := post[struct{}](ctx, c, "/api/invites/claim", request{code}); err != nil {
-		return fmt.Errorf("claim invite: %w", err)
-	}
-	return nil
 }

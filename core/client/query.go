@@ -7,6 +7,7 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/fault"
+	"buzz/core/kind"
 )
 
 // pageSize is within the row limit of every relay.
@@ -27,9 +28,10 @@ func (a Ack) err() error {
 }
 
 // Publish sends e over HTTP, signing it first if it is unsigned. It succeeds
-// only if the relay has stored e, now or before.
+// only if the relay has stored e, now or before. An act of moderation that may
+// have landed is not sent again, since not every relay remembers those.
 func (c *Client) Publish(ctx context.Context, e *event.Event) (Ack, error) {
-	ack, err := post[Ack](ctx, c, "/events", c.signed(e))
+	ack, err := send[Ack](ctx, c, "/events", c.signed(e), e.Kind < kind.Ban || e.Kind > kind.ResolveReport)
 	if err != nil {
 		return Ack{}, err
 	}

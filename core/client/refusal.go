@@ -52,22 +52,34 @@ var classByStatus = map[int]error{
 	http.StatusTooManyRequests: fault.ErrRateLimited,
 }
 
-const askForInvite = "Ask the person who invited you for a new link."
+const (
+	askForInvite = "Ask the person who invited you for a new link."
+	timedOut     = "you are timed out until "
+)
 
 // wordsByReason puts the refusals that members meet into their own terms.
 var wordsByReason = map[string]struct{ what, next string }{
-	"invite_invalid":                           {"This invite isn't valid.", "Check that you copied the whole link, or ask the person who invited you for a new one."},
-	"invite_expired":                           {"This invite has expired.", askForInvite},
-	"invite_exhausted":                         {"This invite has been used up.", askForInvite},
-	"relay_membership_required":                {"You are not a member of this community.", "Ask its owner for an invite."},
-	"not a relay member":                       {"You are not a member of this community.", "Ask its owner for an invite."},
-	"not a channel member":                     {"You are not in this channel.", "Ask one of its members to add you."},
-	"channel is private":                       {"This channel is private.", "Ask one of its members to add you."},
-	"channel not found":                        {"This channel no longer exists.", "Choose another channel."},
-	"channel already exists":                   {"A channel with that name already exists.", "Choose another name."},
-	"reply parent not found":                   {"The message that this replies to is gone.", "Send it to the channel instead."},
-	"verification failed":                      {"The community did not accept this sign-in.", "Check this computer's date and time."},
-	"event timestamp too far from server time": {"This computer's clock differs from the community's.", "Check this computer's date and time."},
+	"invite_invalid":                                   {"This invite isn't valid.", "Check that you copied the whole link, or ask the person who invited you for a new one."},
+	"file not found":                                   {"This file doesn't exist, or you may not see it.", "Ask the person who shared it to send it again."},
+	"your file quota is used up":                       {"You have no room left for files.", "Delete some of your uploads, or ask the community's owner for more room."},
+	"the community's file quota is used up":            {"The community has no room left for files.", "Ask its owner for more room."},
+	"invite_expired":                                   {"This invite has expired.", askForInvite},
+	"invite_exhausted":                                 {"This invite has been used up.", askForInvite},
+	"relay_membership_required":                        {"You are not a member of this community.", "Ask its owner for an invite."},
+	"not a relay member":                               {"You are not a member of this community.", "Ask its owner for an invite."},
+	"not a channel member":                             {"You are not in this channel.", "Ask one of its members to add you."},
+	"you are banned from this community":               {"You have been banned from this community.", "Ask its owner if you think that this is a mistake."},
+	"the owner has withdrawn this agent's attestation": {"This agent's owner has withdrawn it from the community.", "Its owner can restore it."},
+	"join_policy_required":                             {"This community has terms that newcomers must accept.", "Read and accept them with `buzz community join`."},
+	"channel is archived":                              {"This channel is archived.", "Ask one of its owners to restore it."},
+	"guests can only read":                             {"You can read this channel, but not write in it.", "Ask one of its owners for another role."},
+	"canvas changed since it was loaded":               {"Someone else has changed the canvas meanwhile.", "Load it again, and repeat your change."},
+	"channel is private":                               {"This channel is private.", "Ask one of its members to add you."},
+	"channel not found":                                {"This channel no longer exists.", "Choose another channel."},
+	"channel already exists":                           {"A channel with that name already exists.", "Choose another name."},
+	"reply parent not found":                           {"The message that this replies to is gone.", "Send it to the channel instead."},
+	"verification failed":                              {"The community did not accept this sign-in.", "Check this computer's date and time."},
+	"event timestamp too far from server time":         {"This computer's clock differs from the community's.", "Check this computer's date and time."},
 }
 
 // Unwrap returns r as a fault.Problem.
@@ -83,6 +95,9 @@ func (r *Refusal) Unwrap() error {
 	switch words, known := wordsByReason[reason]; {
 	case known:
 		p.What, p.Next = words.what, words.next
+	case strings.HasPrefix(reason, timedOut):
+		until, _ := strconv.ParseInt(strings.TrimPrefix(reason, timedOut), 10, 64)
+		p.What, p.Next = "A moderator has timed you out.", "You can write again from "+time.Unix(until, 0).Format("2 January, 15:04")+"."
 	case errors.Is(p.Class, fault.ErrRateLimited), errors.Is(p.Class, fault.ErrUnauthenticated):
 		p.What, p.Next = fault.Explain(p.Class)
 	default:

@@ -99,6 +99,7 @@ func (s *syncer) run(ctx context.Context) error {
 	changes, err := s.conn.listen(ctx, []event.Filter{
 		{Kinds: listingKinds},
 		{Kinds: []kind.Kind{kind.AddedToChannel, kind.RemovedFromChannel}, People: []event.PubKey{s.conn.client.key.PubKey()}},
+		{Kinds: []kind.Kind{kind.Deletion}, Authors: []event.PubKey{s.conn.info.PubKey}}, // see event.Unlisted
 	})
 	if err != nil {
 		return err
@@ -121,7 +122,7 @@ func (s *syncer) run(ctx context.Context) error {
 	return g.Wait()
 }
 
-// watch applies changes to open channels, and signals changes of membership.
+// watch applies changes to open channels, and signals when the key gains or loses one.
 func (s *syncer) watch(ctx context.Context, changes *subscription) error {
 	for {
 		d, err := changes.next(ctx)

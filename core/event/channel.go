@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,10 +16,12 @@ import (
 // A ChannelType says how a channel is shown.
 type ChannelType string
 
-// The channel types that a member can create.
+// The channel types. A DM is made by OpenDM, and the others by Channel.Create.
 const (
-	Stream ChannelType = "stream"
-	Forum  ChannelType = "forum"
+	Stream   ChannelType = "stream"
+	Forum    ChannelType = "forum"
+	Workflow ChannelType = "workflow"
+	DM       ChannelType = "dm"
 )
 
 // MaxChannelName is the length of the longest channel name, in characters.
@@ -31,6 +34,14 @@ type Channel struct {
 	About   string
 	Type    ChannelType // zero means Stream
 	Private bool
+
+	Topic    string
+	Purpose  string
+	Archived bool
+	TTL      int64 // idle seconds until it is archived, or 0
+	Deadline int64 // when that will be, in Unix time, as of the description
+	ReadOnly bool  // those who join, or have not joined, are guests
+	AutoJoin bool  // everyone who joins the community is added
 }
 
 // CleanChannelName returns name as it is stored: without a leading # or outer
@@ -46,60 +57,83 @@ func CleanChannelName(name string) (string, error) {
 	return name, nil
 }
 
-// Create builds the request that creates c, with its signer as the owner.
+// Create builds the request that creates c, with its signer as the owner. It
+// carries the name, About, Type, Private and TTL; a ChannelEdit sets the rest.
 func (c Channel) Create() *Event {
-	visibility := "open"
-	if c.Private {
-		visibility = "private"
+	tags := Tags{
+		channelTag(c.ID), {"name", c.Name},
+		{"visibility", visibilities.word(c.Private)}, {"channel_type", string(cmp.Or(c.Type, Stream))},
 	}
-	e := New(kind.CreateChannel, "", channelTag(c.ID), Tag{"name", c.Name},
-		Tag{"visibility", visibility}, Tag{"channel_type", string(cmp.Or(c.Type, Stream))})
-	if c.About != "" {
-		e.Tags = append(e.Tags, Tag{"about", c.About})
-	}
-	return e
+	return New(kind.CreateChannel, "", tags.with("about", c.About).with("ttl", digits(c.TTL))...)
 }
+
+// DropChannel builds the request that deletes a channel for good.
+func DropChannel(channel ChannelID) *Event { return New(kind.DeleteChannel, "", channelTag(channel)) }
 
 // ReadCreateChannel reads a kind.CreateChannel request.
 func ReadCreateChannel(e *Event) (Channel, error) {
-	name, err := CleanChannelName(e.Tags.Value("name"))
+	edit, err := ReadChannelEdit(e)
 	if err != nil {
-		return Channel{}, invalid(fmt.Sprintf("channel name must have 1 to %d characters", MaxChannelName))
+		return Channel{}, err
 	}
-	visibility := cmp.Or(e.Tags.Value("visibility"), "open")
-	c := Channel{
-		ID: e.Channel(), Name: name, About: e.Tags.Value("about"),
-		Type: cmp.Or(ChannelType(e.Tags.Value("channel_type")), Stream), Private: visibility == "private",
-	}
+	c := Channel{ID: e.Channel(), Type: cmp.Or(ChannelType(e.Tags.Value("channel_type")), Stream)}
 	switch {
+	case edit.Name == nil:
+		return Channel{}, errChannelName
 	case !c.ID.Valid():
 		return Channel{}, invalid("channel id must be a lowercase UUID")
-	case visibility != "open" && visibility != "private":
-		return Channel{}, invalid("visibility must be open or private")
-	case !slices.Contains([]ChannelType{Stream, Forum}, c.Type):
-		return Channel{}, invalid("channel type must be stream or forum")
+	case !slices.Contains([]ChannelType{Stream, Forum, Workflow}, c.Type):
+		return Channel{}, invalid("channel type must be stream, forum or workflow")
 	}
-	return c, nil
+	edit.Archived, edit.AutoJoin = nil, nil
+	return edit.Apply(c), nil
 }
 
-// Info builds the relay's description of c.
-func (c Channel) Info() *Event {
-	e := New(kind.ChannelInfo, "", Tag{"d", string(c.ID)}, Tag{"name", c.Name})
-	if c.About != "" {
-		e.Tags = append(e.Tags, Tag{"about", c.About})
-	}
+// Info builds the relay's description of c. That of a DM names its participants.
+func (c Channel) Info(participants ...PubKey) *Event {
 	visibility := Tag{"public"}
 	if c.Private {
 		visibility = Tag{"private"}
 	}
-	e.Tags = append(e.Tags, visibility, Tag{"closed"}, Tag{"t", string(cmp.Or(c.Type, Stream))})
-	return e
+	tags := Tags{{"d", string(c.ID)}, {"name", c.Name}}.with("about", c.About)
+	tags = append(tags, visibility, Tag{"closed"}, Tag{"t", string(cmp.Or(c.Type, Stream))})
+	tags = tags.with("topic", c.Topic).with("purpose", c.Purpose).with("ttl", digits(c.TTL))
+	if c.Deadline != 0 {
+		tags = tags.with("ttl_deadline", time.Unix(c.Deadline, 0).UTC().Format(time.RFC3339))
+	}
+	if c.Archived {
+		tags = tags.with("archived", "true")
+	}
+	if c.ReadOnly {
+		tags = tags.with("join_role", string(RoleGuest))
+	}
+	if c.AutoJoin {
+		tags = append(tags, Tag{"auto_join"})
+	}
+	if c.Type == DM {
+		tags = append(append(tags, Tag{"hidden"}), personTags(participants)...)
+	}
+	return New(kind.ChannelInfo, "", tags...)
 }
 
-// ReadChannelInfo reads a kind.ChannelInfo event.
+// ReadChannelInfo reads a kind.ChannelInfo event. Event.People gives the
+// participants of a DM.
 func ReadChannelInfo(e *Event) Channel {
-	return Channel{
+	c := Channel{
 		ID: e.Channel(), Name: e.Tags.Value("name"), About: e.Tags.Value("about"),
 		Type: cmp.Or(ChannelType(e.Tags.Value("t")), Stream), Private: e.Tags.Has("private"),
+		Topic: e.Tags.Value("topic"), Purpose: e.Tags.Value("purpose"), Archived: e.Tags.Value("archived") == "true",
+		ReadOnly: e.Tags.Value("join_role") == string(RoleGuest), AutoJoin: e.Tags.Has("auto_join"),
 	}
+	c.TTL, _ = e.Tags.whole("ttl", maxTTL) // a malformed one counts as none
+	if deadline, err := time.Parse(time.RFC3339, e.Tags.Value("ttl_deadline")); err == nil {
+		c.Deadline = deadline.Unix()
+	}
+	return c
+}
+
+// Unlisted builds the relay's notice that info, the description of an open
+// channel, no longer holds: the channel is now private, or deleted.
+func Unlisted(channel ChannelID, info ID) *Event {
+	return New(kind.Deletion, "", eventTag(info), Tag{"k", digits(int64(kind.ChannelInfo))}, Tag{"d", string(channel)})
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"buzz/core/kind"
 )
 
 // encode returns v as an event's content. It is given only plain structs,
@@ -25,3 +27,26 @@ func decode[T any](e *Event, v *T) error {
 	}
 	return nil
 }
+
+// Fields are the members of the JSON object in an event's content. Clients add
+// their own, which a change must not lose.
+type Fields map[string]json.RawMessage
+
+// ReadFields reads the content of e, which may be nil. What is no object has no fields.
+func ReadFields(e *Event) Fields {
+	var f Fields
+	if e == nil || decode(e, &f) != nil || f == nil {
+		return Fields{}
+	}
+	return f
+}
+
+// Set gives a field a text, or removes it if that is empty.
+func (f Fields) Set(name, text string) {
+	if f[name] = json.RawMessage(encode(text)); text == "" {
+		delete(f, name)
+	}
+}
+
+// Event builds an event of kind k whose content is f.
+func (f Fields) Event(k kind.Kind) *Event { return New(k, encode(f)) }

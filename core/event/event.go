@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
@@ -44,7 +45,24 @@ func New(k kind.Kind, content string, tags ...Tag) *Event {
 
 // newOrdered is New for events whose order within a second matters.
 func newOrdered(k kind.Kind, content string, tags ...Tag) *Event {
-	return New(k, content, tags...).At(time.Now())
+	return New(k, content, tags...).At(tick())
+}
+
+// lastTick is the latest result of tick, in microseconds.
+var lastTick atomic.Int64
+
+// tick returns the time, but never the same one twice, however coarse the clock.
+// It follows a clock that has been set back.
+func tick() time.Time {
+	for {
+		last, now := lastTick.Load(), time.Now().UnixMicro()
+		if now <= last && last-now < time.Second.Microseconds() {
+			now = last + 1
+		}
+		if lastTick.CompareAndSwap(last, now) {
+			return time.UnixMicro(now)
+		}
+	}
 }
 
 // At returns an unsigned copy of e dated t, to the microsecond.

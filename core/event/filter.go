@@ -35,6 +35,17 @@ type Filter struct {
 	// AfterSeq asks for every event that the relay numbered above it, in that
 	// order; see docs/protocol.md.
 	AfterSeq *int64 `json:"after_seq,omitzero"`
+	// Page skips the pages, of Limit events each, before this one. The first is 1.
+	Page       int        `json:"page,omitzero"`
+	SearchMode SearchMode `json:"search_mode,omitzero"`
+	SearchSort SearchSort `json:"search_sort,omitzero"`
+
+	View
+}
+
+// filterAliases holds the other spellings that some clients use for a key.
+var filterAliases = map[string]string{
+	"threadCursor": "thread_cursor", "threadCursorId": "thread_cursor_id", "searchMode": "search_mode",
 }
 
 // filterFields is Filter without its JSON methods.
@@ -81,6 +92,11 @@ func (f *Filter) UnmarshalJSON(b []byte) error {
 		}
 		delete(keys, key)
 	}
+	for alias, key := range filterAliases {
+		if keys[alias] != nil && keys[key] == nil {
+			keys[key] = keys[alias]
+		}
+	}
 	if err := json.Unmarshal([]byte(encode(keys)), (*filterFields)(f)); err != nil {
 		return invalid("malformed filter: " + err.Error())
 	}
@@ -88,7 +104,7 @@ func (f *Filter) UnmarshalJSON(b []byte) error {
 }
 
 // Matches reports whether e, which belongs to channel, passes f. It does not
-// consider Search, Limit or AfterSeq, which only a store can apply.
+// consider Search, Limit, Page, AfterSeq or View, which only a store can apply.
 func (f *Filter) Matches(e *Event, channel ChannelID) bool {
 	for name, values := range f.OtherTags {
 		if !hasTag(e, name, values) {

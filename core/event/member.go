@@ -2,7 +2,9 @@ package event
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"buzz/core/kind"
 )
@@ -49,16 +51,44 @@ func RemoveMember(channel ChannelID, p PubKey) *Event {
 	return newOrdered(kind.RemoveMember, "", channelTag(channel), personTag(p))
 }
 
-// ReadMemberChange reads a kind.AddMember or kind.RemoveMember request.
+// maxMemberChanges is the most people that one request may add.
+const maxMemberChanges = 100
+
+// ReadMemberChange reads a request that gives one key a role, or removes it,
+// in a channel or in the community.
 func ReadMemberChange(e *Event) (Member, error) {
-	m := Member{PubKey: PubKey(e.Tags.Value("p")), Role: Role(e.Tags.Value("role"))}
+	members, err := ReadMemberChanges(e)
 	switch {
-	case !m.PubKey.Valid():
+	case err != nil:
+		return Member{}, err
+	case len(members) != 1:
 		return Member{}, invalid("missing or malformed p tag")
-	case m.Role != "" && !m.Role.Valid():
-		return Member{}, invalid("role must be owner, admin, member, guest or bot")
 	}
-	return m, nil
+	return members[0], nil
+}
+
+// ReadMemberChanges reads the distinct keys that a kind.AddMember or
+// kind.CreateChannel request adds. A role beside a key overrides the role tag.
+func ReadMemberChanges(e *Event) ([]Member, error) {
+	if e.Tags.count("p") > maxMemberChanges {
+		return nil, invalid(fmt.Sprintf("a request adds at most %d people", maxMemberChanges))
+	}
+	var members []Member
+	for t := range e.Tags.Named("p") {
+		m := Member{PubKey: PubKey(t.At(1)), Role: Role(e.Tags.Value("role"))}
+		if !strings.Contains(t.At(2), "://") { // there, some clients put a relay's address
+			m.Role = cmp.Or(Role(t.At(2)), m.Role)
+		}
+		switch {
+		case !m.PubKey.Valid():
+			return nil, invalid("missing or malformed p tag")
+		case m.Role != "" && !m.Role.Valid():
+			return nil, invalid("role must be owner, admin, member, guest or bot")
+		case !slices.ContainsFunc(members, func(other Member) bool { return other.PubKey == m.PubKey }):
+			members = append(members, m)
+		}
+	}
+	return members, nil
 }
 
 // Join builds the request to join an open channel.

@@ -29,11 +29,13 @@ type Message struct {
 	Text      string
 	Thread    Thread
 	Mentions  []PubKey
-	Broadcast bool // a reply that is also shown in the channel
+	Broadcast bool   // a reply that is also shown in the channel
+	Files     []File // each gets its line in the text, unless that has its URL
 }
 
 // Event builds m, or says why it cannot be sent.
 func (m Message) Event() (*Event, error) {
+	m.Text = showFiles(m.Text, m.Files)
 	switch {
 	case strings.TrimSpace(m.Text) == "":
 		return nil, fault.New(fault.ErrInvalid, "The message is empty.", "Write something first.")
@@ -48,6 +50,9 @@ func (m Message) Event() (*Event, error) {
 	for _, p := range m.Mentions {
 		tags = append(tags, personTag(p))
 	}
+	for _, f := range m.Files {
+		tags = append(tags, f.tag())
+	}
 	if m.Broadcast {
 		tags = append(tags, Tag{"broadcast", "1"})
 	}
@@ -57,9 +62,10 @@ func (m Message) Event() (*Event, error) {
 
 // ReadMessage reads an event of one of kind.Messages.
 func ReadMessage(e *Event) Message {
+	files, _ := e.Files() // a relay refuses malformed ones
 	return Message{
 		Kind: e.Kind, Channel: e.Channel(), Text: e.Content, Thread: e.Thread(),
-		Mentions: e.People(), Broadcast: e.Tags.Value("broadcast") == "1",
+		Mentions: e.People(), Broadcast: e.Tags.Value("broadcast") == "1", Files: files,
 	}
 }
 
@@ -102,15 +108,23 @@ func (th Thread) tags() Tags {
 	}
 }
 
-// React builds a reaction to target.
+// React builds a reaction to target. The channel is "" for an event that is in none.
 func React(channel ChannelID, target ID, emoji string) *Event {
-	return newOrdered(kind.Reaction, emoji, channelTag(channel), eventTag(target))
+	return newOrdered(kind.Reaction, emoji, append(Tags{}.with("h", string(channel)), eventTag(target))...)
 }
 
 // Emoji returns what a reaction shows.
 func (e *Event) Emoji() string { return cmp.Or(e.Content, "+") }
 
-// Delete builds the withdrawal of one of the signer's own events.
-func Delete(channel ChannelID, target ID) *Event {
-	return New(kind.Deletion, "", channelTag(channel), eventTag(target))
+// CastVote builds a vote on a forum post or comment. It replaces the signer's last.
+func CastVote(channel ChannelID, target ID, up bool) *Event {
+	return newOrdered(kind.Vote, votes.word(up), channelTag(channel), eventTag(target))
+}
+
+// ReadVote reads a kind.Vote event.
+func ReadVote(e *Event) (up bool, err error) { return votes.read("a vote", e.Content) }
+
+// Typing builds the sign that the signer is writing in a channel or thread.
+func Typing(channel ChannelID, thread Thread) *Event {
+	return New(kind.Typing, "", append(Tags{channelTag(channel)}, thread.tags()...)...)
 }

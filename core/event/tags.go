@@ -1,8 +1,10 @@
 package event
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 
 	"buzz/core/kind"
 )
@@ -50,9 +52,61 @@ func (ts Tags) without(name string) Tags {
 	return slices.DeleteFunc(append(Tags{}, ts...), func(t Tag) bool { return t.At(0) == name })
 }
 
+// count returns how many tags are called name.
+func (ts Tags) count(name string) (n int) {
+	for range ts.Named(name) {
+		n++
+	}
+	return n
+}
+
+// with returns ts with one more tag, unless its value is empty.
+func (ts Tags) with(name, value string) Tags {
+	if value == "" {
+		return ts
+	}
+	return append(ts, Tag{name, value})
+}
+
+// whole reads the tag called name as a number from 1 to most. An absent or
+// empty one is 0.
+func (ts Tags) whole(name string, most int64) (int64, error) {
+	text := ts.Value(name)
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 1 || n > most {
+		return 0, invalid(fmt.Sprintf("%s must be a whole number from 1 to %d", name, most))
+	}
+	return n, nil
+}
+
+// digits is the inverse of Tags.whole.
+func digits(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// maxUnix is the last second of the year 9999.
+const maxUnix = 253402300799
+
+// protected asks other relays not to carry an event (NIP-70).
+func protected() Tag { return Tag{"-"} }
+
 func channelTag(c ChannelID) Tag { return Tag{"h", string(c)} }
 func personTag(p PubKey) Tag     { return Tag{"p", string(p)} }
 func eventTag(id ID) Tag         { return Tag{"e", string(id)} }
+
+func personTags(people []PubKey) Tags {
+	tags := make(Tags, len(people))
+	for i, p := range people {
+		tags[i] = personTag(p)
+	}
+	return tags
+}
 
 // Channel returns the channel that e names, or "". A reaction or deletion may
 // name none and still belong to its target's channel.
@@ -79,6 +133,24 @@ func (e *Event) People() []PubKey {
 		}
 	}
 	return keys
+}
+
+// Person returns the one key that a request is about.
+func (e *Event) Person() (PubKey, error) {
+	p := PubKey(e.Tags.Value("p"))
+	if !p.Valid() || e.Tags.count("p") != 1 {
+		return "", invalid("missing or malformed p tag")
+	}
+	return p, nil
+}
+
+// OneTarget is Target for the kinds that must name exactly one event.
+func (e *Event) OneTarget() (ID, error) {
+	id := e.Target()
+	if !id.Valid() || e.Tags.count("e") != 1 {
+		return "", invalid(fmt.Sprintf("kind %d needs exactly one e tag, with an event id", e.Kind))
+	}
+	return id, nil
 }
 
 // Target returns the event that a reaction, edit, deletion or turn event is

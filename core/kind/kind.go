@@ -4,51 +4,110 @@ package kind
 // A Kind says what an event means and how a relay stores it.
 type Kind int
 
-// What members say in a channel.
+// What members say and do in a channel.
 const (
 	Deletion  Kind = 5
 	Reaction  Kind = 7
 	Message   Kind = 9
+	Removal   Kind = 9005 // a deletion that a channel's managers may send too
+	Typing    Kind = 20002
 	MessageV2 Kind = 40002
 	Edit      Kind = 40003
 	Diff      Kind = 40008
+	Pin       Kind = 40010
+	Unpin     Kind = 40011
+	Canvas    Kind = 40100
 	ForumPost Kind = 45001
+	Vote      Kind = 45002
 	Comment   Kind = 45003
 )
 
-// Channel management (NIP-29). The relay signs the last three.
+// Marks on a message, which a relay stores in its channel and does not act on.
 const (
-	AddMember      Kind = 9000
-	RemoveMember   Kind = 9001
-	CreateChannel  Kind = 9007
-	JoinChannel    Kind = 9021
-	LeaveChannel   Kind = 9022
-	ChannelInfo    Kind = 39000
-	ChannelAdmins  Kind = 39001
-	ChannelMembers Kind = 39002
+	PinnedMark    Kind = 40004
+	BookmarkMark  Kind = 40005
+	ScheduledMark Kind = 40006
+	ReminderMark  Kind = 40007
 )
 
-// The community. The relay signs all but Profile.
+// Channel management (NIP-29).
 const (
-	Profile            Kind = 0
-	Roster             Kind = 13534
-	AddedToChannel     Kind = 44100
-	RemovedFromChannel Kind = 44101
+	AddMember     Kind = 9000
+	RemoveMember  Kind = 9001
+	EditChannel   Kind = 9002
+	CreateChannel Kind = 9007
+	DeleteChannel Kind = 9008
+	JoinChannel   Kind = 9021
+	LeaveChannel  Kind = 9022
+)
+
+// Direct messages.
+const (
+	GiftWrap Kind = 1059 // NIP-17
+	OpenDM   Kind = 41010
+	ExtendDM Kind = 41011
+	HideDM   Kind = 41012
+)
+
+// What a member says of, or keeps for, themselves.
+const (
+	Profile   Kind = 0
+	Presence  Kind = 20001
+	EmojiSet  Kind = 30030
+	AppData   Kind = 30078 // read state, among others
+	Emoji     Kind = 30180
+	Reminder  Kind = 30300
+	Status    Kind = 30315
+	Feedback  Kind = 42000
+	Note      Kind = 1
+	Article   Kind = 30023
+	Contacts  Kind = 3
+	MuteList  Kind = 10000
+	PinList   Kind = 10001
+	RelayList Kind = 10002
+	Bookmarks Kind = 10003
+	EmojiList Kind = 10030
+	DMRelays  Kind = 10050
+	FollowSet Kind = 30000
+	// BookmarkSet is the named form of Bookmarks.
+	BookmarkSet Kind = 30003
+)
+
+// Requests that change the community.
+const (
+	Report            Kind = 1984
+	AdmitMember       Kind = 9030
+	ExpelMember       Kind = 9031
+	SetRole           Kind = 9032
+	SetIcon           Kind = 9033
+	ArchiveIdentity   Kind = 9035
+	UnarchiveIdentity Kind = 9036
+	Ban               Kind = 9040
+	Unban             Kind = 9041
+	TimeOut           Kind = 9042
+	LiftTimeOut       Kind = 9043
+	ResolveReport     Kind = 9044
+	LeaveCommunity    Kind = 28936
+)
+
+// Agents.
+const (
+	AgentProfile  Kind = 10100
+	AgentPresence Kind = 20003
+	AgentActivity Kind = 24200
+	Persona       Kind = 30175
+	Team          Kind = 30176
+	ManagedAgent  Kind = 30177
+	TeamCatalogue Kind = 30178
+	PrivateAgent  Kind = 30179
+	AgentUsage    Kind = 44200
 )
 
 // Logins, which are never stored.
 const (
 	SocketAuth Kind = 22242
+	FileAuth   Kind = 24242
 	HTTPAuth   Kind = 27235
-)
-
-// Agent turns. These are our additions; see docs/protocol.md.
-const (
-	TurnProgress       Kind = 27700
-	TurnStatus         Kind = 47700
-	PermissionRequest  Kind = 47701
-	PermissionDecision Kind = 47702
-	TurnCancel         Kind = 47703
 )
 
 // Messages returns the kinds that are shown as a message in a channel.

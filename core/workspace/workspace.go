@@ -90,7 +90,7 @@ func (w *Workspace) load(ctx context.Context) (err error) {
 
 // Run follows the relay and delivers what waits, until ctx ends.
 func (w *Workspace) Run(ctx context.Context) {
-	said := append(kind.Messages(), kind.Reaction, kind.Deletion, kind.Edit)
+	said := append(kind.Messages(), kind.Reaction, kind.Deletion, kind.Removal, kind.Edit)
 	w.client.Sync(ctx, client.Plan{
 		Relay:     w.relay,
 		Community: []event.Filter{{Kinds: []kind.Kind{kind.Profile, kind.Roster}}},

@@ -83,7 +83,15 @@ func (r *room) read(ctx context.Context, channel event.ChannelID, root event.ID,
 	if i := slices.IndexFunc(events[:len(events)-len(recent)], func(e *event.Event) bool { return e.ID == root }); i >= 0 {
 		recent = slices.Concat(events[i:i+1], recent)
 	}
-	return recent, r.people.loadAuthors(ctx, recent)
+	return r.prepare(ctx, recent)
+}
+
+// prepare returns messages as they read now, and loads the names of their authors.
+func (r *room) prepare(ctx context.Context, messages []*event.Event) (current []*event.Event, err error) {
+	var g errgroup.Group
+	g.Go(func() error { return r.people.loadAuthors(ctx, messages) })
+	current, err = r.client.Current(ctx, messages)
+	return current, cmp.Or(err, g.Wait())
 }
 
 // replyTo returns text as a reply in the thread of e, in which the given

@@ -78,7 +78,7 @@ func (t toolbox) Search(ctx context.Context, args tools.Search) (string, error) 
 			return "No messages match " + query + ". Fewer or different words may find some.", "Searched for " + query + " and found nothing", nil
 		}
 		count := words.Count(len(found), "message")
-		err = t.room.people.loadAuthors(ctx, found)
+		found, err = t.room.prepare(ctx, found)
 		return "Found " + count + ", best first.\n" + t.quoteAll(s, found), "Searched for " + query + " and found " + count, err
 	})
 }

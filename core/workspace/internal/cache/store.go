@@ -26,7 +26,7 @@ func InDirectory(e *event.Event) bool { return e.Kind.Replaceable() || e.Kind.Ad
 func IsMessage(e *event.Event) bool { return slices.Contains(kind.Messages(), e.Kind) }
 
 // IsDeletion reports whether e takes its target away.
-func IsDeletion(e *event.Event) bool { return e.Kind == kind.Deletion }
+func IsDeletion(e *event.Event) bool { return e.Kind == kind.Deletion || e.Kind == kind.Removal }
 
 // Store keeps events that the relay has accepted, in any order and however
 // often they come. It returns the channels whose content changed.
@@ -87,9 +87,9 @@ func (c *Cache) add(ctx context.Context, tx *sql.Tx, e *event.Event, raw string)
 		INSERT INTO events (id, kind, author, channel, at, listed, root, target, unread, event)
 		SELECT ?1, ?2, ?3, coalesce(nullif(?4, ''), (SELECT channel FROM events WHERE id = ?8), ''), ?5, ?6, ?7, ?8,
 		       iif((SELECT since FROM community) <= ?5, ?9, 0), ?10
-		WHERE NOT EXISTS (SELECT 1 FROM events WHERE target = ?1 AND target != '' AND kind = ?11)
+		WHERE NOT EXISTS (SELECT 1 FROM events WHERE target = ?1 AND target != '' AND kind IN (?11, ?12))
 		ON CONFLICT DO NOTHING RETURNING channel`,
-		e.ID, e.Kind, e.PubKey, e.Channel(), e.Time().UnixMicro(), listed, root, target, state, raw, kind.Deletion).Scan(&channel)
+		e.ID, e.Kind, e.PubKey, e.Channel(), e.Time().UnixMicro(), listed, root, target, state, raw, kind.Deletion, kind.Removal).Scan(&channel)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return "", nil
