@@ -1,8 +1,10 @@
 package relayd
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -11,15 +13,38 @@ import (
 	"buzz/core/event"
 	"buzz/core/fault"
 	"buzz/core/identity"
+	"buzz/relayd/internal/access"
+	"buzz/relayd/internal/store"
 )
 
 // What a relay keeps in its folder.
 const (
-	databaseFile = "relay.db"
-	lockFile     = "relay.lock"
-	keyFile      = "relay-key.json"
-	keyName      = "relay"
+	databaseFile   = "relay.db"
+	filesFolder    = "media"
+	checkpointFile = "checkpoints.jsonl"
+	addressFile    = "relay.address"
+	lockFile       = "relay.lock"
+	keyFile        = "relay-key.json"
+	keyName        = "relay"
 )
+
+var errRunning = fmt.Errorf("%w: the folder is in use", fault.ErrConflict)
+
+// inspect lets read see the database in dir, whether or not its relay is running.
+func inspect(ctx context.Context, dir string, read func(*store.Store) error) error {
+	path := filepath.Join(dir, databaseFile)
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && info.Size() == 0:
+		return fault.New(fault.ErrNotFound, "There is no relay database in "+dir+".", "Name the folder that holds "+databaseFile+".")
+	case err != nil:
+		return err
+	}
+	s, err := store.Open(ctx, path, access.Policy{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(read(s), s.Close())
+}
 
 func lockFolder(dir string) (*flock.Flock, error) {
 	if dir == "" {
@@ -33,7 +58,7 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	case err != nil:
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
 	case !locked:
-		return nil, fault.New(fault.ErrConflict, "Another relay is already running on "+dir+".", "Stop it, or choose another folder.")
+		return nil, &fault.Problem{Class: errRunning, What: "Another relay is already running on " + dir + ".", Next: "Stop it, or choose another folder."}
 	}
 	return lock, nil
 }

@@ -43,14 +43,16 @@ func failsAs(t *testing.T, what string, err, class error) {
 	}
 }
 
+// Rule: NIP-11.
 func TestRelayDescribesItself(t *testing.T) {
 	relay := relaytest.Start(t, relaytest.Named("Acme"))
 	info, err := relay.Owner.Client.Info(t.Context())
 	must(t, err)
-	equal(t, "NIP-11", info, client.Info{Name: "Acme", PubKey: relay.PubKey, Extensions: []client.Extension{client.Resume, client.Turns}})
+	equal(t, "NIP-11", info, client.Info{Name: "Acme", PubKey: relay.PubKey, Extensions: []client.Extension{"nip-er", "buzz-pins", client.Resume, client.Turns, client.Scopes, client.Joining}})
 	equal(t, "health", call(t, http.MethodGet, relay.Address.String()+"/health", "", nil), "200 ok")
 }
 
+// Rule: relay.md, The data folder.
 func TestKeyNameAndOwnerAreRemembered(t *testing.T) {
 	relay := relaytest.Start(t, relaytest.Named("Acme"))
 	w := dial(t, relay.Owner)
@@ -70,6 +72,7 @@ func TestKeyNameAndOwnerAreRemembered(t *testing.T) {
 	equal(t, "with another owner", roster(heir), map[event.PubKey]event.Role{owner.PubKey: event.RoleAdmin, heir.PubKey: event.RoleOwner})
 }
 
+// Rule: relay.md, The data folder.
 func TestFolderBelongsToOneRelay(t *testing.T) {
 	relay := relaytest.Start(t)
 	open := func(key *identity.Key) error {
@@ -100,6 +103,7 @@ func TestFolderBelongsToOneRelay(t *testing.T) {
 	failsAs(t, "verifying a newer schema", err, fault.ErrTooNew)
 }
 
+// Rule: relay.md, Checking the log.
 func TestVerifyCreatesNothing(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{dir, filepath.Join(dir, "absent")} {
@@ -111,6 +115,7 @@ func TestVerifyCreatesNothing(t *testing.T) {
 	equal(t, "files", len(entries), 0)
 }
 
+// Rule: relay.md, Checking the log.
 func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 	relay := relaytest.Start(t)
 	ops := relay.Owner.CreatePrivate("ops")
@@ -118,20 +123,21 @@ func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 	relay.Owner.Say(ops, "thanks")
 	report, err := relayd.Verify(t.Context(), relay.Dir)
 	must(t, err)
-	equal(t, "while it runs", report, relayd.Report{Events: 8, Entries: 9})
+	equal(t, "while it runs", report, relayd.Report{Events: 10, Entries: 11, Signed: 3})
 	relay.Stop()
 
-	row, entry := fmt.Sprintf(" WHERE id = '%s'", e.ID), " WHERE n = 8"
+	row, entry := fmt.Sprintf(" WHERE id = '%s'", e.ID), " WHERE n = 10"
 	for statement, want := range map[string]string{
-		`UPDATE events SET body = CAST(replace(body, 'pay 100', 'pay 900') AS BLOB)`: "8: event " + string(e.ID) + " does not match its signature",
-		`UPDATE events SET body = (SELECT body FROM events WHERE seq = 8)` + row:     "8: event " + string(e.ID) + " does not match its row",
-		`UPDATE events SET audience = ''` + row:                                      "8: event " + string(e.ID) + " was moved",
-		`UPDATE events SET body = NULL` + row:                                        "8: event " + string(e.ID) + " was erased",
-		`DELETE FROM events` + row:                                                   "8: event " + string(e.ID) + " is missing",
-		`UPDATE audit SET at = at + 1` + entry:                                       "8: its hash",
-		`DELETE FROM audit` + entry:                                                  "8: it is missing",
-		`DELETE FROM audit WHERE n >= 8`:                                             "8: it is missing, so nothing accounts for event " + string(e.ID),
-		`UPDATE community SET relay = ''`:                                            "1: its hash",
+		`UPDATE events SET body = CAST(replace(body, 'pay 100', 'pay 900') AS BLOB)`:                     "10: event " + string(e.ID) + " does not match its signature",
+		`UPDATE events SET body = (SELECT body FROM events WHERE seq = 10)` + row:                        "10: event " + string(e.ID) + " does not match its row",
+		`UPDATE events SET audience = ''` + row:                                                          "10: event " + string(e.ID) + " was moved",
+		`UPDATE events SET body = NULL` + row:                                                            "10: event " + string(e.ID) + " was erased",
+		`DELETE FROM events` + row:                                                                       "10: event " + string(e.ID) + " is missing",
+		`UPDATE audit SET at = at + 1` + entry:                                                           "10: its hash",
+		`DELETE FROM audit` + entry:                                                                      "10: it is missing",
+		`DELETE FROM audit WHERE n >= 10`:                                                                "10: it is missing, though the relay signed a chain of 11 entries",
+		`DELETE FROM audit WHERE n >= 10; DELETE FROM events WHERE seq >= 9`:                             "10: it is missing",
+		`INSERT INTO events SELECT 11, 'x', pubkey, kind, 0, '', NULL, '', 0, 0, body FROM events` + row: "12: it is missing, so nothing accounts for event x",
 	} {
 		dir := filepath.Join(t.TempDir(), "copy")
 		must(t, os.CopyFS(dir, os.DirFS(relay.Dir)))
@@ -142,6 +148,36 @@ func TestVerifyNamesTheFirstBadEntry(t *testing.T) {
 	}
 }
 
+// Rule: relay.md, Checking the log.
+func TestVerifyFindsASoundChainThatIsNotTheSignedOne(t *testing.T) {
+	relay := relaytest.Start(t)
+	general := relay.Owner.CreateChannel("general")
+	relay.Stop()
+	fork, signed := filepath.Join(t.TempDir(), "fork"), filepath.Join(relay.Dir, "checkpoints.jsonl")
+	must(t, os.CopyFS(fork, os.DirFS(relay.Dir)))
+	relay.Restart()
+	relay.Owner.Say(general, "what happened")
+	relay.Stop()
+	verify := func(copies ...string) string {
+		_, err := relayd.Verify(t.Context(), fork, copies...)
+		return fmt.Sprint(err)
+	}
+	equal(t, "an older state by itself", verify(), "<nil>")
+	contains(t, "against later checkpoints", verify(signed), "audit entry 10: it is missing")
+
+	must(t, relayd.Operate(t.Context(), fork, nil, func(c *client.Client) error {
+		_, err := c.Publish(t.Context(), event.Note("what did not", ""))
+		return err
+	}))
+	contains(t, "once it has gone another way", verify(signed), "audit entry 10: it or a later one up to 10 was rewritten")
+
+	foreign := relaytest.Start(t)
+	contains(t, "another's checkpoints", verify(filepath.Join(foreign.Dir, "checkpoints.jsonl")), "is not a checkpoint that this community signed")
+	must(t, os.Remove(filepath.Join(fork, "checkpoints.jsonl")))
+	contains(t, "without checkpoints", verify(), "There is no signed checkpoint")
+}
+
+// Rule: relay.md, What an OK means.
 func TestFaultInOneEventLeavesNoTraceAndSparesTheRest(t *testing.T) {
 	relay := relaytest.Start(t, func(c *relayd.Config) { c.Logger = nil })
 	general := relay.Owner.CreateChannel("general")

@@ -34,6 +34,7 @@ func roles(lists []*event.Event) map[event.PubKey]event.Role {
 	return all
 }
 
+// Rule: protocol.md, Joining.
 func TestInviteAdmitsUpToItsUsesAndUntilItExpires(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben := relay.As(identity.Generate()), relay.As(identity.Generate())
@@ -62,6 +63,7 @@ func TestInviteAdmitsUpToItsUsesAndUntilItExpires(t *testing.T) {
 	equal(t, "the code is on disk", bytes.Contains(stored, []byte(once.Code)), false)
 }
 
+// Rule: protocol.md, Joining.
 func TestOnlyManagersMintInvitesWithinTheLimits(t *testing.T) {
 	relay := relaytest.Start(t)
 	contains(t, "a member", post(t, relay.Join("ana"), "/api/invites", "{}"), "403 ")
@@ -72,6 +74,7 @@ func TestOnlyManagersMintInvitesWithinTheLimits(t *testing.T) {
 		`"max_uses":null,"uses_remaining":null,"url":"`+relay.Address.String()+`/invite/v2.`)
 }
 
+// Rule: protocol.md, Joining.
 func TestFirstToClaimOwnsAClosedCommunityWithoutOwner(t *testing.T) {
 	relay := relaytest.Start(t, relaytest.Ownerless())
 	ana, ben := relay.Join("ana"), relay.Join("ben")
@@ -81,6 +84,7 @@ func TestFirstToClaimOwnsAClosedCommunityWithoutOwner(t *testing.T) {
 	equal(t, "open", roster(cy), map[event.PubKey]event.Role{cy.PubKey: event.RoleMember})
 }
 
+// Rule: protocol.md, Joining.
 func TestInvitePageKeepsTextAsText(t *testing.T) {
 	relay := relaytest.Start(t, relaytest.Named(`<script>Tom & Jo</script>`))
 	invite := relay.Invite()

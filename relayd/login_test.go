@@ -52,6 +52,7 @@ func asJSON[T any](t *testing.T, v T) string {
 	return string(b)
 }
 
+// Rule: protocol.md, Logging in; NIP-42; NIP-98.
 func TestNothingIsServedBeforeLogin(t *testing.T) {
 	t.Parallel()
 	relay := relaytest.Start(t)
@@ -64,6 +65,7 @@ func TestNothingIsServedBeforeLogin(t *testing.T) {
 	equal(t, "close after five seconds", websocket.CloseStatus(err), websocket.StatusPolicyViolation)
 }
 
+// Rule: protocol.md, Logging in; NIP-42; NIP-98.
 func TestSocketLoginIsBoundToChallengeRelayAndTime(t *testing.T) {
 	relay := relaytest.Start(t)
 	for name, spoil := range map[string]func(*wire, *event.Event){
@@ -88,6 +90,7 @@ func TestSocketLoginIsBoundToChallengeRelayAndTime(t *testing.T) {
 	equal(t, "loopback by name", w.login(event.SocketLogin{Relay: alias, Challenge: w.challenge}.Event()), "true ")
 }
 
+// Rule: protocol.md, Logging in; NIP-42; NIP-98.
 func TestHTTPLoginIsBoundToOneRequest(t *testing.T) {
 	relay := relaytest.Start(t)
 	url, body, key := relay.Address.String()+"/query", `[{"kinds":[9]}]`, relay.Owner.Key
@@ -111,6 +114,7 @@ func TestHTTPLoginIsBoundToOneRequest(t *testing.T) {
 	contains(t, "invite without payload", call(t, "POST", url, "{}", authorization(t, key.Sign(event.HTTPLogin{URL: url, Method: "POST"}.Event()))), "401 ")
 }
 
+// Rule: protocol.md, Logging in; NIP-42; NIP-98.
 func TestOnlyMembersGetInUnlessOpen(t *testing.T) {
 	stranger := relaytest.Start(t).As(identity.Generate())
 	w := connect(t, stranger)
@@ -138,6 +142,7 @@ func attested(t *testing.T, key, owner *identity.Key, conditions string) *identi
 	return key
 }
 
+// Rule: protocol.md, Logging in (agents).
 func TestAgentGetsInOnTheWordOfAMember(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben := relay.Join("ana"), relay.Join("ben")

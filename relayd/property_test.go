@@ -43,6 +43,9 @@ func (m *model) apply(e *event.Event) {
 		}
 	case kind.LeaveChannel:
 		delete(members, e.PubKey)
+	case kind.EditChannel:
+		edit, _ := event.ReadChannelEdit(e)
+		m.channels[e.Channel()] = edit.Apply(m.channels[e.Channel()])
 	case kind.Message:
 		m.messages = append(m.messages, e)
 	case kind.Deletion:
@@ -56,6 +59,7 @@ func (m *model) canSee(p event.PubKey, c event.ChannelID) bool {
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
+// Rule: protocol.md, Who sees what.
 func TestNoRouteShowsWhatMayNotBeSeen(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -76,12 +80,15 @@ func TestNoRouteShowsWhatMayNotBeSeen(t *testing.T) {
 			for step := range 120 {
 				actor, c, other := pick(r, wires), pick(r, channels), pick(r, people).PubKey
 				role := pick(r, []event.Role{event.RoleOwner, event.RoleAdmin, event.RoleMember, event.RoleGuest})
-				message, add := in(c, kind.Message, fmt.Sprint("word ", step), event.Tag{"t", "all"}), event.AddMember(c, event.Member{PubKey: other, Role: role})
-				choices := []*event.Event{message, message, message, add, add, event.RemoveMember(c, other), event.Join(c), event.Leave(c), in(c, 20002, "")}
+				add, closing := event.AddMember(c, event.Member{PubKey: other, Role: role}), event.ChannelEdit{Private: new(r.IntN(3) > 0)}.Event(c)
+				choices := []*event.Event{nil, nil, nil, nil, add, add, event.RemoveMember(c, other), event.Join(c), event.Leave(c), in(c, 20002, ""), closing}
 				if len(said) > 0 {
 					choices = append(choices, event.Delete(c, pick(r, said).ID))
 				}
 				e := pick(r, choices)
+				if e == nil {
+					e = richMessage(t, actor.member, c, fmt.Sprint("word ", step), people, said)
+				}
 				if checkLive(t, m, e, actor, wires, channels) && e.Kind == kind.Message {
 					said = append(said, e)
 				}
@@ -96,6 +103,42 @@ func TestNoRouteShowsWhatMayNotBeSeen(t *testing.T) {
 			relay.Stop()
 			checkProjections(t, relay.Dir)
 		})
+	}
+}
+
+// richMessage mentions everyone, carries a file of its own, and replies to the
+// first that was said in its channel.
+func richMessage(t *testing.T, by *relaytest.Member, c event.ChannelID, text string, people []*relaytest.Member, said []*event.Event) *event.Event {
+	t.Helper()
+	m := event.Message{Channel: c, Text: text, Files: []event.File{upload(t, by, text)}}
+	for _, p := range people {
+		m.Mentions = append(m.Mentions, p.PubKey)
+	}
+	if i := slices.IndexFunc(said, func(e *event.Event) bool { return e.Channel() == c }); i >= 0 {
+		m.Thread = event.InThread(said[i].ID)
+	}
+	e, err := m.Event()
+	must(t, err)
+	e.Tags = append(e.Tags, event.Tag{"t", "all"})
+	return e
+}
+
+// checkViews asks for every message through feeds, threads, summaries and files.
+func checkViews(t *testing.T, p *relaytest.Member, said, want []*event.Event) {
+	t.Helper()
+	for _, feed := range []event.Feed{event.FeedMentions, event.FeedActivity} {
+		equal(t, string(feed), texts(p.Query(event.Filter{Limit: new(100), View: event.View{Feeds: []event.Feed{feed}}})), texts(want))
+	}
+	for _, e := range said {
+		file, visible := event.ReadMessage(e).Files[0], slices.Contains(want, e)
+		equal(t, "its file is readable", download(t, p, file.URL) != "", visible || e.PubKey == p.PubKey)
+		if e.Thread().Root != "" {
+			continue
+		}
+		replies := slices.DeleteFunc(slices.Clone(want), func(reply *event.Event) bool { return reply.Thread().Root != e.ID })
+		equal(t, "its thread", texts(p.Query(event.Filter{Events: ids(e), View: event.View{DepthLimit: 9}})), texts(replies))
+		summaries := only(p.Query(event.Filter{IDs: ids(e), View: event.View{IncludeSummaries: true}}), kind.ThreadSummary)
+		equal(t, "it has a summary", len(summaries) == 1, visible && len(replies) > 0)
 	}
 }
 
@@ -142,6 +185,7 @@ func checkReads(t *testing.T, m *model, p *relaytest.Member, channels []event.Ch
 		must(t, err)
 		equal(t, name+" counted", int(n), len(want))
 	}
+	checkViews(t, p, said, want)
 	equal(t, "/query", texts(p.Query(chat())), texts(want))
 	equal(t, "resumed", ids(w.subscribe("s", after(0, chat()))...), ids(want...))
 	for _, c := range channels {

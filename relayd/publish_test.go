@@ -17,6 +17,7 @@ func dated(e *event.Event, shift int64) *event.Event {
 	return e
 }
 
+// Rule: protocol.md, Refusals; NIP-01.
 func TestRefusalsHaveTheirExactTexts(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben := relay.Join("ana"), relay.Join("ben")
@@ -67,6 +68,7 @@ func TestRefusalsHaveTheirExactTexts(t *testing.T) {
 	equal(t, "what was stored", texts(ana.Query(chat())), "hidden|reply|root")
 }
 
+// Rule: protocol.md, Refusals; NIP-01.
 func TestDuplicateIsAcceptedHoweverOld(t *testing.T) {
 	t.Parallel()
 	relay := relaytest.Start(t)
@@ -85,6 +87,7 @@ func TestDuplicateIsAcceptedHoweverOld(t *testing.T) {
 	equal(t, "delivered again", len(w.sync()), 0)
 }
 
+// Rule: NIP-01 (serialisation).
 func TestAnyTextComesBackByteForByte(t *testing.T) {
 	relay := relaytest.Start(t)
 	general := relay.Owner.CreateChannel("general")
@@ -97,6 +100,7 @@ func TestAnyTextComesBackByteForByte(t *testing.T) {
 	}
 }
 
+// Rule: NIP-01 (replaceable kinds).
 func TestOnlyTheNewestProfileIsKept(t *testing.T) {
 	relay := relaytest.Start(t)
 	w := dial(t, relay.Owner)
@@ -108,6 +112,7 @@ func TestOnlyTheNewestProfileIsKept(t *testing.T) {
 	equal(t, "found by its old name", len(relay.Owner.Query(searching("first", ofKind(kind.Profile)))), 0)
 }
 
+// Rule: protocol.md, Messages; NIP-09.
 func TestDeletedEventIsGoneAndItsDeletionIsServed(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana := relay.Join("ana")
@@ -136,6 +141,7 @@ func TestDeletedEventIsGoneAndItsDeletionIsServed(t *testing.T) {
 	must(t, err)
 }
 
+// Rule: protocol.md, Messages; NIP-10.
 func TestThreadsEndAtDepth100(t *testing.T) {
 	relay := relaytest.Start(t)
 	general := relay.Owner.CreateChannel("general")
@@ -150,6 +156,7 @@ func TestThreadsEndAtDepth100(t *testing.T) {
 	equal(t, "depth 101", w.publish(chain[101]), "false invalid: thread depth limit exceeded")
 }
 
+// Rule: protocol.md, Refusals; NIP-01.
 func TestRequestSeesTheEventsSentBeforeIt(t *testing.T) {
 	relay := relaytest.Start(t)
 	w, ops := dial(t, relay.Owner), event.Channel{ID: event.NewChannelID(), Name: "ops", Private: true}
@@ -161,6 +168,7 @@ func TestRequestSeesTheEventsSentBeforeIt(t *testing.T) {
 	equal(t, "history", w.expect("EVENT").event, first)
 }
 
+// Rule: protocol.md, Limits.
 func TestMalformedFramesAreAnsweredAndHugeOnesClose(t *testing.T) {
 	relay := relaytest.Start(t)
 	w := dial(t, relay.Owner)
@@ -182,6 +190,7 @@ func TestMalformedFramesAreAnsweredAndHugeOnesClose(t *testing.T) {
 	equal(t, "a huge frame", websocket.CloseStatus(err), websocket.StatusMessageTooBig)
 }
 
+// Rule: relay.md, Rate limits.
 func TestMessageQuotaIsApartFromTurnsAndTyping(t *testing.T) {
 	relay := relaytest.Start(t, relaytest.RateLimited())
 	ana := relay.Join("ana")

@@ -10,6 +10,7 @@ import (
 	"buzz/relayd/relaytest"
 )
 
+// Rule: protocol.md, Reading; NIP-01.
 func TestEveryRouteAgreesWithFilterMatching(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben := relay.Join("ana"), relay.Join("ben")
@@ -61,6 +62,7 @@ func TestEveryRouteAgreesWithFilterMatching(t *testing.T) {
 	}
 }
 
+// Rule: protocol.md, Reading; NIP-01.
 func TestCursorPagesThroughOneSecond(t *testing.T) {
 	relay := relaytest.Start(t)
 	general := relay.Owner.CreateChannel("general")
@@ -85,6 +87,7 @@ func TestCursorPagesThroughOneSecond(t *testing.T) {
 	}
 }
 
+// Rule: protocol.md, Reading; NIP-01.
 func TestFiltersThatCouldMatchOthersNoticesAreGated(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben := relay.Join("ana"), relay.Join("ben")
@@ -104,9 +107,10 @@ func TestFiltersThatCouldMatchOthersNoticesAreGated(t *testing.T) {
 	equal(t, "another's notice by id", len(ben.Query(event.Filter{IDs: ids(notice)})), 0)
 	equal(t, "own notice by id", len(ana.Query(event.Filter{IDs: ids(notice)})), 1)
 	equal(t, "a channel without kinds", slices.Sorted(slices.Values(kindsOf(w.subscribe("s", event.Filter{Channels: []event.ChannelID{general}})))),
-		[]kind.Kind{kind.CreateChannel, kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers})
+		[]kind.Kind{kind.CreateChannel, kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers, kind.System})
 }
 
+// Rule: protocol.md, Reading; NIP-01.
 func TestBadFiltersAreClosedAsInvalid(t *testing.T) {
 	relay := relaytest.Start(t)
 	w := dial(t, relay.Owner)
@@ -128,6 +132,7 @@ func TestBadFiltersAreClosedAsInvalid(t *testing.T) {
 	contains(t, "after_seq on HTTP", err.Error(), "invalid: after_seq")
 }
 
+// Rule: protocol.md, Search; NIP-50.
 func TestSearchFindsTextAsPeopleTypeIt(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana := relay.Join("Ana Müller")
@@ -164,6 +169,7 @@ func TestSearchFindsTextAsPeopleTypeIt(t *testing.T) {
 	equal(t, "count", n, 3)
 }
 
+// Rule: protocol.md, Search; NIP-50.
 func TestSearchIsRankedAndOneShot(t *testing.T) {
 	relay := relaytest.Start(t)
 	general := relay.Owner.CreateChannel("general")

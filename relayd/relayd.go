@@ -9,15 +9,19 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"buzz/core/event"
 	"buzz/core/fault"
-	"buzz/core/identity"
+	"buzz/relayd/internal/access"
+	"buzz/relayd/internal/files"
 	"buzz/relayd/internal/hub"
 	"buzz/relayd/internal/ingest"
 	"buzz/relayd/internal/limit"
@@ -25,34 +29,14 @@ import (
 	"buzz/relayd/internal/store"
 )
 
-const defaultName = "Buzz"
-
-// Config describes a relay. Only Dir is required.
-type Config struct {
-	// Dir holds the community. It is created if need be.
-	Dir string
-	// Name is the community's name. If empty, the last one given stays.
-	Name string
-	// Owner becomes the one owner, and any other becomes an admin. If empty,
-	// the owner stays as it is; see Invite for a community that has none.
-	Owner event.PubKey
-	// Key signs the relay's own events and identifies the community, so it can
-	// never change. If nil, the relay keeps one in a private file in Dir.
-	Key *identity.Key
-	// Open admits any key that logs in, and not only members.
-	Open bool
-	// NoRateLimit lifts every quota, for tests and benchmarks.
-	NoRateLimit bool
-	// Logger receives faults and refused logins. If nil, nothing is logged.
-	Logger *slog.Logger
-}
-
 // A Relay is an open community.
 type Relay struct {
+	dir      string
 	lock     *flock.Flock
 	store    *store.Store
 	pipeline *ingest.Pipeline
 	server   *server.Server
+	sealed   *int64 // the entry of the last checkpoint; nil before the first
 }
 
 // New opens or creates the community in config.Dir. The caller must Close it.
@@ -67,7 +51,7 @@ func New(ctx context.Context, config Config) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Relay{lock: lock}
+	r := &Relay{dir: config.Dir, lock: lock}
 	if err := r.open(ctx, config); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
@@ -75,37 +59,75 @@ func New(ctx context.Context, config Config) (*Relay, error) {
 }
 
 func (r *Relay) open(ctx context.Context, config Config) (err error) {
-	if r.store, err = store.Open(ctx, filepath.Join(config.Dir, databaseFile), config.Open); err != nil {
+	policy := access.Policy{Open: config.Open, NoAgents: config.NoAgents}
+	if r.store, err = store.Open(ctx, filepath.Join(config.Dir, databaseFile), policy); err != nil {
 		return err
 	}
 	known := r.store.Community()
-	key, err := relayKey(config, known.Relay)
-	if err != nil {
+	parts := server.Config{
+		Store: r.store, Hub: &hub.Hub{}, Log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		Origins: config.Origins, PairingURL: config.PairingURL, Policy: server.JoinPolicy(config.Policy),
+		MaxConnections: cmp.Or(config.MaxConnections, defaultConnections), MaxFrameBytes: cmp.Or(config.MaxFrameBytes, defaultFrameBytes),
+	}
+	if parts.Key, err = relayKey(config, known.Relay); err != nil {
 		return err
 	}
-	log, h := cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), &hub.Hub{}
-	r.pipeline = ingest.New(r.store, h, key, log)
-	r.server = &server.Server{Store: r.store, Hub: h, Pipeline: r.pipeline, Log: log}
-	if !config.NoRateLimit {
-		r.server.Limiter = limit.New()
+	if config.Address != nil {
+		if parts.URL, err = url.Parse(config.Address.String()); err != nil {
+			return err
+		}
 	}
+	if !config.NoRateLimit {
+		rates := map[event.Tier]limit.Rates{}
+		for tier, own := range config.Rates {
+			rates[tier] = limit.Rates(own)
+		}
+		parts.Limiter = limit.New(rates)
+	}
+	r.pipeline = ingest.New(r.store, parts.Hub, parts.Key, parts.Log)
+	parts.Pipeline = r.pipeline
+	quota := files.Quota{Member: cmp.Or(config.MemberQuota, defaultMemberQuota), Community: cmp.Or(config.CommunityQuota, defaultCommunityQuota)}
+	if parts.Files, err = files.Open(filepath.Join(config.Dir, filesFolder), r.store, r.pipeline, quota); err != nil {
+		return err
+	}
+	r.server = server.New(parts)
 	if err := r.pipeline.Start(ctx, cmp.Or(strings.TrimSpace(config.Name), known.Name, defaultName), config.Owner); err != nil {
 		return fmt.Errorf("start the community: %w", err)
 	}
-	return nil
+	return r.seal()
 }
 
 // Run serves on l until ctx ends, and then returns nil once l and every
 // connection are closed. It may be called once.
-func (r *Relay) Run(ctx context.Context, l net.Listener) error { return r.server.Serve(ctx, l) }
+func (r *Relay) Run(ctx context.Context, l net.Listener) error {
+	if err := r.publishAddress(l); err != nil {
+		return errors.Join(err, l.Close())
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var sealing sync.WaitGroup
+	sealing.Go(func() { r.keepSealed(ctx) })
+	defer sealing.Wait()
+	defer stop()
+	return r.server.Serve(ctx, l)
+}
+
+// Probes returns a handler for a port of its own, with /health, /_liveness,
+// /_readiness and /_status.
+func (r *Relay) Probes() http.Handler { return r.server.Probes() }
+
+// Metrics returns a handler for a port of its own, with /metrics for Prometheus.
+func (r *Relay) Metrics() http.Handler { return r.server.Metrics() }
 
 // Close releases the folder. If Run was called, it must have returned.
 func (r *Relay) Close() (err error) {
 	if r.pipeline != nil {
 		r.pipeline.Close()
 	}
+	if r.store != nil && r.sealed != nil {
+		err = r.seal()
+	}
 	if r.store != nil {
-		err = r.store.Close()
+		err = errors.Join(err, r.store.Close())
 	}
 	r.pipeline, r.store = nil, nil
 	return errors.Join(err, r.lock.Close())

@@ -12,6 +12,7 @@ import (
 	"buzz/relayd/relaytest"
 )
 
+// Rule: protocol.md, Resuming.
 func TestResumeGivesWhatFollowsANumber(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana := relay.Join("ana")
@@ -42,6 +43,7 @@ func TestResumeGivesWhatFollowsANumber(t *testing.T) {
 	equal(t, "live frames", got, []string{"plain 20002 3 0", "plain 9 3 0", "s 20002 3 0", fmt.Sprint("s 9 4 ", end.seq+1)})
 }
 
+// Rule: protocol.md, Resuming.
 func TestResumeHasNoGapOrRepeatWhileOthersWrite(t *testing.T) {
 	t.Parallel()
 	relay := relaytest.Start(t)
@@ -78,6 +80,7 @@ func TestResumeHasNoGapOrRepeatWhileOthersWrite(t *testing.T) {
 	}
 }
 
+// Rule: protocol.md, Limits.
 func TestSlowReaderIsCutOffLiveButNotWhileCatchingUp(t *testing.T) {
 	t.Parallel()
 	relay := relaytest.Start(t)
@@ -114,6 +117,7 @@ func TestSlowReaderIsCutOffLiveButNotWhileCatchingUp(t *testing.T) {
 	equal(t, "the stalled socket was left open", errors.Is(err, context.DeadlineExceeded), false)
 }
 
+// Rule: protocol.md, Limits.
 func TestASocketHasAtMost1024Subscriptions(t *testing.T) {
 	t.Parallel()
 	w := dial(t, relaytest.Start(t).Owner)

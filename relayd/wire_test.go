@@ -1,3 +1,6 @@
+// The tests here are the wire suite: they know a relay only by what it sends. Each
+// names the rule that it holds the relay to, in a NIP or in a page of docs/. Only
+// folder_test.go and checkProjections look at how a relay stores things.
 package relayd_test
 
 import (
@@ -136,6 +139,31 @@ func (w *wire) publish(e *event.Event) string {
 	w.t.Helper()
 	w.send("EVENT", w.sign(e))
 	return w.verdict(e)
+}
+
+// ok is the verdict on an event that was accepted.
+const ok = "true "
+
+// try publishes e as m, and returns the verdict.
+func try(t *testing.T, m *relaytest.Member, e *event.Event) string {
+	t.Helper()
+	w := dial(t, m)
+	defer w.ws.CloseNow() //nolint:errcheck // the verdict has been read
+	return w.publish(e)
+}
+
+// A step is an event with the verdict that it must get.
+type step struct {
+	by    *relaytest.Member
+	event *event.Event
+	want  string
+}
+
+func play(t *testing.T, steps ...step) {
+	t.Helper()
+	for i, s := range steps {
+		equal(t, fmt.Sprintf("step %d, kind %d", i+1, s.event.Kind), try(t, s.by, s.event), s.want)
+	}
 }
 
 // flood publishes events without waiting for each, and needs all accepted.

@@ -9,28 +9,47 @@ import (
 	"buzz/core/event"
 )
 
+// A Policy is who may get in without being a member.
+type Policy struct {
+	Open     bool // any key that logs in
+	NoAgents bool // not a member's agent
+}
+
 // A State is the membership of a community at one point of its log. It is
 // never modified: each With method returns a new one, so readers need no lock.
 type State struct {
-	Open     bool // any key that logs in is admitted
+	Policy
+	Relay    event.PubKey
 	Members  Roles
-	Owners   map[event.PubKey]event.PubKey // of agents, by the agent's key
+	People   map[event.PubKey]*Person
 	Channels map[event.ChannelID]*Channel
 }
 
 // A Channel is a channel with its members.
 type Channel struct {
 	event.Channel
+	Deleted bool // its id stays taken, or a new channel would inherit its events
 	Members Roles
+}
+
+// Channel returns a channel that has not been deleted, or nil.
+func (s *State) Channel(id event.ChannelID) *Channel {
+	if c := s.Channels[id]; c != nil && !c.Deleted {
+		return c
+	}
+	return nil
 }
 
 // Roles holds the members of a community or channel. Others have the role "".
 type Roles map[event.PubKey]event.Role
 
+// Keys returns the members' keys in order.
+func (r Roles) Keys() []event.PubKey { return slices.Sorted(maps.Keys(r)) }
+
 // List returns the members in the order of their keys.
 func (r Roles) List() []event.Member {
 	list := make([]event.Member, 0, len(r))
-	for _, key := range slices.Sorted(maps.Keys(r)) {
+	for _, key := range r.Keys() {
 		list = append(list, event.Member{PubKey: key, Role: r[key]})
 	}
 	return list
@@ -47,21 +66,36 @@ func (r Roles) Holders(role event.Role) []event.PubKey {
 	return keys
 }
 
-// WithMember returns s with m in the community.
+// Role returns the standing of key in the community. Whoever holds the relay's
+// own key is its operator, and counts as an owner.
+func (s *State) Role(key event.PubKey) event.Role {
+	if key == s.Relay {
+		return event.RoleOwner
+	}
+	return s.Members[key]
+}
+
+// WithRelay returns s with the relay's own key.
+func (s State) WithRelay(key event.PubKey) *State {
+	s.Relay = key
+	return &s
+}
+
+// WithMember returns s with m in the community, or out of it if m has no role.
 func (s State) WithMember(m event.Member) *State {
 	s.Members = with(s.Members, m.PubKey, m.Role)
 	return &s
 }
 
-// WithAgent returns s with the owner of agent recorded.
-func (s State) WithAgent(agent, owner event.PubKey) *State {
-	s.Owners = with(s.Owners, agent, owner)
+// WithPerson returns s with what is known of key.
+func (s State) WithPerson(key event.PubKey, p Person) *State {
+	s.People = with(s.People, key, &p)
 	return &s
 }
 
-// WithChannel returns s with the new, empty channel c.
-func (s State) WithChannel(c event.Channel) *State {
-	s.Channels = with(s.Channels, c.ID, &Channel{Channel: c})
+// WithChannel returns s with the new or changed channel c.
+func (s State) WithChannel(c Channel) *State {
+	s.Channels = with(s.Channels, c.ID, &c)
 	return &s
 }
 
@@ -69,8 +103,7 @@ func (s State) WithChannel(c event.Channel) *State {
 func (s State) WithChannelMember(id event.ChannelID, m event.Member) *State {
 	c := *s.Channels[id]
 	c.Members = with(c.Members, m.PubKey, m.Role)
-	s.Channels = with(s.Channels, id, &c)
-	return &s
+	return s.WithChannel(c)
 }
 
 // with returns a copy of m in which k is v, or is absent if v is zero.

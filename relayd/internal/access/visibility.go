@@ -4,34 +4,20 @@ import (
 	"slices"
 
 	"buzz/core/event"
+	"buzz/core/kind"
 )
 
-// An Actor is a key that has logged in.
-type Actor struct {
-	PubKey      event.PubKey
-	Attestation *event.Attestation // verified; nil for a person
-}
-
-// Admits reports whether a may use the relay. An agent may while the first
-// owner who vouched for it is a member.
-func (s *State) Admits(a Actor) bool {
-	if s.Open || s.Members[a.PubKey] != "" {
-		return true
-	}
-	return s.IsAgent(a) && s.Members[a.Attestation.Owner] != ""
-}
-
-// IsAgent reports whether a has shown the attestation of its recorded owner.
-func (s *State) IsAgent(a Actor) bool {
-	return a.Attestation != nil && s.Owners[a.PubKey] == a.Attestation.Owner
-}
-
-// An Audience says who may see an event: the community, the readers of one
-// channel, or one key. An event gets its audience on the way in and keeps it.
+// An Audience says who may see an event: the community, its managers, the
+// readers of one channel, one key, or nobody. An event gets its audience on the
+// way in and keeps it.
 type Audience string
 
-// Community is the audience of everyone who is admitted.
-const Community Audience = ""
+// The audiences that are no channel or key.
+const (
+	Community Audience = ""
+	Managers  Audience = "managers"
+	Nobody    Audience = "nobody"
+)
 
 // InChannel returns the audience of a channel.
 func InChannel(c event.ChannelID) Audience { return Audience(c) }
@@ -41,22 +27,23 @@ func Only(p event.PubKey) Audience { return Audience(p) }
 
 // Channel returns the channel whose audience a is, or "".
 func (a Audience) Channel() event.ChannelID {
-	if event.PubKey(a).Valid() {
+	const uuidLength = 36
+	if len(a) != uuidLength {
 		return ""
 	}
 	return event.ChannelID(a)
 }
 
-// CanSee is the visibility rule. History, counts, search, resumption and live
-// delivery all ask it, and nothing else.
+// CanSee is the visibility rule. History, counts, search, resumption, live
+// delivery and files all ask it. An agent's scopes can only take away from it.
 func (s *State) CanSee(viewer Actor, a Audience) bool {
-	if !s.Admits(viewer) {
+	if s.Admit(viewer) != nil {
 		return false
 	}
-	if c := s.Channels[event.ChannelID(a)]; c != nil {
+	if c := s.Channel(event.ChannelID(a)); c != nil {
 		return !c.Private || c.Members[viewer.PubKey] != ""
 	}
-	return a == Community || a == Only(viewer.PubKey)
+	return a == Community || a == Only(viewer.PubKey) || a == Managers && s.Role(viewer.PubKey).Manages()
 }
 
 // Audiences returns those that viewer can see, of the given channels or, if
@@ -64,7 +51,7 @@ func (s *State) CanSee(viewer Actor, a Audience) bool {
 func (s *State) Audiences(viewer Actor, channels []event.ChannelID) []Audience {
 	var all []Audience
 	if channels == nil {
-		all = append(all, Community, Only(viewer.PubKey))
+		all = append(all, Community, Managers, Only(viewer.PubKey))
 		for id := range s.Channels {
 			all = append(all, InChannel(id))
 		}
@@ -75,4 +62,38 @@ func (s *State) Audiences(viewer Actor, channels []event.ChannelID) []Audience {
 		}
 	}
 	return slices.DeleteFunc(all, func(a Audience) bool { return !s.CanSee(viewer, a) })
+}
+
+// The kinds that describe channels and people. Reading any other takes
+// event.MessagesRead.
+var (
+	channelKinds = []kind.Kind{kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers, kind.AddedToChannel, kind.RemovedFromChannel, kind.HiddenDMs}
+	peopleKinds  = []kind.Kind{
+		kind.Profile, kind.Contacts, kind.Presence, kind.PresenceSnapshot, kind.Status, kind.AgentProfile, kind.AgentStanding, kind.JoinRequest,
+		kind.Roster, kind.MemberAdded, kind.MemberRemoved, kind.ArchivedIdentities, kind.IdentityArchived, kind.IdentityUnarchived,
+	}
+)
+
+// ReadScope returns the scope that it takes to read events of k.
+func ReadScope(k kind.Kind) event.Scope {
+	switch {
+	case slices.Contains(channelKinds, k):
+		return event.ChannelsRead
+	case slices.Contains(peopleKinds, k):
+		return event.UsersRead
+	}
+	return event.MessagesRead
+}
+
+// ScopeExceptions says in one list what ReadScope says of each kind: key may read
+// every kind but those listed or, if most is false, only those.
+func (s *State) ScopeExceptions(key event.PubKey) (most bool, listed []kind.Kind) {
+	most = s.Has(key, event.MessagesRead)
+	if s.Has(key, event.ChannelsRead) != most {
+		listed = append(listed, channelKinds...)
+	}
+	if s.Has(key, event.UsersRead) != most {
+		listed = append(listed, peopleKinds...)
+	}
+	return most, listed
 }

@@ -20,6 +20,9 @@ const (
 	AgentAttested Action = "agent_attested"
 	InviteCreated Action = "invite_created"
 	InviteClaimed Action = "invite_claimed"
+	InviteRevoked Action = "invite_revoked"
+	FileUploaded  Action = "media_uploaded"
+	FileDeleted   Action = "media_deleted"
 )
 
 // An Entry is one link of the chain.

@@ -13,15 +13,15 @@ import (
 // maxHeldBytes bounds what a subscription holds while its history is sent.
 const maxHeldBytes = 2 << 20
 
-// A Delivery is an event that has taken effect.
+// A Delivery is an event that has taken effect. One without an Event ends the
+// subscriptions to its channel.
 type Delivery struct {
 	Event    *event.Event
 	Body     []byte
 	Audience access.Audience
 	State    *access.State // the membership just after the event
-	// Seq is the event's number. For an ephemeral event it is that of the last
-	// stored one.
-	Seq int64
+	Passing  bool          // it is not a new entry of the log
+	Seq      int64         // the event's number or, if it is Passing, the last one given
 }
 
 // A Sink receives what a subscription gets. The hub calls it in order and with
@@ -132,13 +132,12 @@ func (h *Hub) Publish(deliveries []*Delivery, acknowledge func()) {
 
 // offer gives d to s if it is for s, and reports whether s goes on.
 func (h *Hub) offer(s *Subscription, d *Delivery) bool {
-	ephemeral := d.Event.Kind.Ephemeral()
-	if d.Seq < s.floor || d.Seq == s.floor && !ephemeral {
+	if d.Seq < s.floor || d.Seq == s.floor && !d.Passing {
 		return true
 	}
-	visible := d.State.CanSee(s.Viewer, d.Audience)
+	visible := d.Event != nil && d.State.CanSee(s.Viewer, d.Audience)
 	// Whatever takes a channel away is itself stored in that channel.
-	revoked := !visible && !ephemeral && d.Audience.Channel() != ""
+	revoked := !visible && !d.Passing && d.Audience.Channel() != ""
 	switch {
 	case !revoked && (!visible || !s.wants(d)):
 	case !s.live:
@@ -175,7 +174,7 @@ func (s *Subscription) wants(d *Delivery) bool {
 	for i := range s.Filters {
 		f := &s.Filters[i]
 		if (f.Channels != nil || channel == "" || d.announced()) && f.Matches(d.Event, channel) {
-			return true
+			return d.State.Has(s.Viewer.PubKey, access.ReadScope(d.Event.Kind))
 		}
 	}
 	return false
@@ -185,5 +184,9 @@ func (s *Subscription) wants(d *Delivery) bool {
 // whole community.
 func (d *Delivery) announced() bool {
 	lists := []kind.Kind{kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers}
-	return slices.Contains(lists, d.Event.Kind) && !d.State.Channels[d.Audience.Channel()].Private
+	if d.Event == nil || !slices.Contains(lists, d.Event.Kind) {
+		return false
+	}
+	c := d.State.Channel(d.Audience.Channel())
+	return c != nil && !c.Private
 }

@@ -1,7 +1,7 @@
 package ingest
 
 import (
-	"cmp"
+	"slices"
 
 	"buzz/core/event"
 	"buzz/core/kind"
@@ -9,118 +9,138 @@ import (
 	"buzz/relayd/internal/refusal"
 )
 
+var errInDM = refusal.Invalidf("a DM's members and settings cannot be changed")
+
 func checkCreate(d *draft) error {
-	c, err := event.ReadCreateChannel(d.Event)
+	info, err := event.ReadCreateChannel(d.Event)
 	if err != nil {
 		return err
 	}
-	if d.State().Channels[c.ID] != nil {
+	if d.State().Channels[info.ID] != nil {
 		return refusal.New(refusal.Duplicate, "channel already exists")
 	}
-	d.Audience = access.InChannel(c.ID)
-	d.effect = func() error {
-		if err := d.AddChannel(c); err != nil {
+	creator := event.Member{PubKey: d.actor.PubKey, Role: event.RoleOwner}
+	first, err := event.ReadMemberChanges(d.Event)
+	if err != nil {
+		return err
+	}
+	first = slices.DeleteFunc(first, func(m event.Member) bool { return m.PubKey == creator.PubKey })
+	for i, m := range first {
+		if first[i], err = d.mayAdd(&access.Channel{Members: access.Roles{creator.PubKey: creator.Role}}, m); err != nil {
 			return err
 		}
-		d.touch(kind.ChannelInfo, c.ID)
-		return d.setRole(c.ID, event.Member{PubKey: d.actor.PubKey, Role: event.RoleOwner})
+	}
+	d.Audience = access.InChannel(info.ID)
+	d.before = func() {
+		d.SetChannel(access.Channel{Channel: info})
+		touch(d.group, kind.ChannelInfo, info.ID)
+		for _, m := range append(first, creator) {
+			d.setRole(info.ID, m, creator.PubKey)
+		}
+	}
+	d.after = func() { d.say(event.System{Channel: info.ID, Type: event.ChannelCreated, Actor: creator.PubKey}) }
+	return nil
+}
+
+// ownsThroughAgent reports whether one of c's owners is the author's agent.
+func (d *draft) ownsThroughAgent(c *access.Channel) bool {
+	return slices.ContainsFunc(c.Members.Holders(event.RoleOwner), func(owner event.PubKey) bool {
+		return d.State().Person(owner).Owner == d.actor.PubKey
+	})
+}
+
+// moderates reports whether the author may remove others and their events from
+// c, which the author can see.
+func (d *draft) moderates(c *access.Channel) bool {
+	return c.Members[d.actor.PubKey].Manages() && d.State().Has(d.actor.PubKey, event.AdminChannels) || d.manages() && c.Type != event.DM
+}
+
+func checkChannelEdit(d *draft) error {
+	c, err := d.anyChannel()
+	if err != nil {
+		return err
+	}
+	edit, err := event.ReadChannelEdit(d.Event)
+	if err != nil {
+		return err
+	}
+	settings := edit
+	settings.Topic, settings.Purpose, settings.AutoJoin = nil, nil, nil
+	role, byAgent, edited := c.Members[d.actor.PubKey], d.ownsThroughAgent(c), edit.Apply(c.Channel)
+	switch none := (event.ChannelEdit{}); {
+	case !byAgent && !d.State().CanSee(d.actor, d.Audience):
+		return refusal.ErrNotChannelMember
+	case edit == none:
+		return refusal.Invalidf("the request changes nothing: give name, about, topic, purpose, visibility, archived or ttl")
+	case c.Archived && edited.Archived:
+		return errArchived
+	case c.Type == event.DM && (settings != none || edit.AutoJoin != nil):
+		return errInDM
+	case settings != none && !role.Manages() && !byAgent:
+		return refusal.Invalidf("only owners/admins may change a channel's name, about, visibility, archived or ttl")
+	case (edit.Topic != nil || edit.Purpose != nil) && (role == "" || role == event.RoleGuest) && !byAgent:
+		return refusal.Invalidf("only members may change a channel's topic or purpose")
+	case edit.AutoJoin != nil && !d.manages():
+		return refusal.Invalidf("only the community's owner and admins may change auto_join")
+	}
+	d.before = func() { d.editChannel(c, edited, d.actor.PubKey) }
+	d.after = func() {
+		for _, change := range edited.Changes(c.Channel, d.actor.PubKey) {
+			d.say(change)
+		}
 	}
 	return nil
 }
 
-func checkAdd(d *draft) error {
-	if err := checkPost(d); err != nil {
-		return err
-	}
-	m, err := event.ReadMemberChange(d.Event)
-	if err != nil {
-		return err
-	}
-	c := d.State().Channels[d.Event.Channel()]
-	own, old := c.Members[d.actor.PubKey], c.Members[m.PubKey]
-	m.Role = cmp.Or(m.Role, old, event.RoleMember)
+// editChannel changes old's description, with the lists and notices that follow.
+func (g *group) editChannel(old *access.Channel, c event.Channel, actor event.PubKey) {
+	g.SetChannel(access.Channel{Channel: c, Members: old.Members})
+	touch(g, kind.ChannelInfo, c.ID)
 	switch {
-	case m.Role == old:
-		return nil
-	case m.Role.Manages() && !own.Manages():
-		return refusal.Invalidf("only owners/admins may grant elevated roles")
-	case old != "" && !own.Manages():
-		return refusal.Invalidf("only owners/admins may change a member's role")
-	case (m.Role == event.RoleOwner || old == event.RoleOwner) && own != event.RoleOwner:
-		return refusal.Invalidf("only owners may grant or take the owner role")
+	case c.Private && !old.Private:
+		g.unlist(c.ID)
+	case old.Private && !c.Private:
+		touch(g, kind.ChannelAdmins, c.ID)
+		touch(g, kind.ChannelMembers, c.ID)
 	}
-	return d.changeRole(c, m)
+	switch {
+	case c.Archived && !old.Archived:
+		addOnce(&g.closing, c.ID)
+	case old.Archived && !c.Archived: // so that those whom archiving cut off subscribe again
+		for _, key := range old.Members.Keys() {
+			g.notify(event.AddedToChannel(c.ID, key, actor), access.Only(key))
+		}
+	}
 }
 
-func checkRemove(d *draft) error {
-	c, err := d.channel()
-	if err != nil {
-		return err
+// unlist tells the community that a channel is no longer open to it.
+func (g *group) unlist(id event.ChannelID) {
+	if info := g.At(kind.ChannelInfo, g.key.PubKey(), string(id)); info != nil {
+		g.notify(event.Unlisted(id, info.ID), access.Community)
 	}
-	m, err := event.ReadMemberChange(d.Event)
-	if err != nil {
-		return err
-	}
-	own, old := c.Members[d.actor.PubKey], c.Members[m.PubKey]
-	switch {
-	case own == "":
-		return refusal.ErrNotChannelMember
-	case old == "":
-		return refusal.Invalidf("that key is not a member of this channel")
-	case m.PubKey == d.actor.PubKey, d.State().Owners[m.PubKey] == d.actor.PubKey:
-	case !own.Manages():
-		return refusal.Invalidf("only owners/admins may remove other members")
-	case old == event.RoleOwner && own != event.RoleOwner:
-		return refusal.Invalidf("only owners may remove an owner")
-	}
-	return d.changeRole(c, event.Member{PubKey: m.PubKey})
 }
 
-func checkJoin(d *draft) error {
-	c, err := d.channel()
+// checkChannelDeletion leaves a channel's events in the log, served to nobody.
+func checkChannelDeletion(d *draft) error {
+	c, err := d.anyChannel()
 	switch {
 	case err != nil:
 		return err
-	case c.Members[d.actor.PubKey] != "":
-		return nil
-	case c.Private:
-		return refusal.New(refusal.Restricted, "channel is private")
-	}
-	return d.changeRole(c, event.Member{PubKey: d.actor.PubKey, Role: event.RoleMember})
-}
-
-func checkLeave(d *draft) error {
-	c, err := d.channel()
-	switch {
-	case err != nil:
-		return err
-	case c.Members[d.actor.PubKey] == "":
+	case c.Members[d.actor.PubKey] == event.RoleOwner, d.ownsThroughAgent(c):
+	case !d.State().CanSee(d.actor, d.Audience):
 		return refusal.ErrNotChannelMember
+	default:
+		return refusal.Invalidf("only an owner may delete a channel")
 	}
-	return d.changeRole(c, event.Member{PubKey: d.actor.PubKey})
-}
-
-// changeRole makes it d's effect that m has another role in c, or none.
-func (d *draft) changeRole(c *access.Channel, m event.Member) error {
-	if c.Members[m.PubKey] == event.RoleOwner && len(c.Members.Holders(event.RoleOwner)) == 1 {
-		return refusal.Invalidf("cannot remove or demote the last owner")
+	d.before = func() {
+		d.say(event.System{Channel: c.ID, Type: event.ChannelDeleted, Actor: d.actor.PubKey})
+		d.SetChannel(access.Channel{Channel: c.Channel, Members: c.Members, Deleted: true})
+		for _, key := range c.Members.Keys() {
+			d.notify(event.RemovedFromChannel(c.ID, key, d.actor.PubKey), access.Only(key))
+		}
+		if !c.Private {
+			d.unlist(c.ID)
+		}
 	}
-	d.effect = func() error { return d.setRole(c.ID, m) }
 	return nil
-}
-
-// setRole changes a channel's members, with the lists and notice that follow.
-func (d *draft) setRole(id event.ChannelID, m event.Member) error {
-	old := d.State().Channels[id].Members[m.PubKey]
-	if old.Manages() || m.Role.Manages() {
-		d.touch(kind.ChannelAdmins, id)
-	}
-	d.touch(kind.ChannelMembers, id)
-	switch to := access.Only(m.PubKey); {
-	case old == "":
-		d.notices = append(d.notices, d.signed(event.AddedToChannel(id, m.PubKey, d.actor.PubKey), to))
-	case m.Role == "":
-		d.notices = append(d.notices, d.signed(event.RemovedFromChannel(id, m.PubKey, d.actor.PubKey), to))
-	}
-	return d.SetChannelMember(id, m)
 }

@@ -1,22 +1,14 @@
 package ingest
 
 import (
-	"database/sql"
 	"slices"
 
 	"buzz/core/event"
 	"buzz/core/identity"
-	"buzz/core/kind"
 	"buzz/relayd/internal/access"
-	"buzz/relayd/internal/audit"
 	"buzz/relayd/internal/hub"
 	"buzz/relayd/internal/store"
 )
-
-// maxLead is how many seconds ahead of the clock a list may be dated. Each
-// version must be dated after the last, so quick changes run ahead. Past this
-// lead they are gathered into one version a second.
-const maxLead = 300
 
 // A group is the changes that share one commit.
 type group struct {
@@ -24,23 +16,30 @@ type group struct {
 	key *identity.Key
 	now int64
 
-	changed    []store.List
-	notices    []store.Record
+	// What finish has yet to do, once for the whole group.
+	changed []list
+	threads []store.Place // whose summaries have changed
+	notices []store.Record
+	closing []event.ChannelID
+
 	deliveries []*hub.Delivery
-	postponed  bool // a list was left stale
+	wake       int64 // when a timer that it has set is due, or 0
+	shutOut    bool  // someone may no longer be admitted
 }
 
 // add stores r and queues its delivery.
-func (g *group) add(r *store.Record) error {
-	if !r.Event.Kind.Ephemeral() {
-		if err := g.Append(r); err != nil {
-			return err
-		}
+func (g *group) add(r *store.Record) {
+	g.Append(r)
+	if r.Audience != access.Nobody {
+		g.deliveries = append(g.deliveries, &hub.Delivery{Event: r.Event, Body: r.Body, Audience: r.Audience, State: g.State(), Seq: g.Head()})
 	}
-	g.deliveries = append(g.deliveries, &hub.Delivery{
-		Event: r.Event, Body: r.Body, Audience: r.Audience, State: g.State(), Seq: g.Head(),
-	})
-	return nil
+}
+
+// pass queues the delivery of an event without storing it.
+func (g *group) pass(e *event.Event, body []byte, audience access.Audience) {
+	if audience != access.Nobody {
+		g.deliveries = append(g.deliveries, &hub.Delivery{Event: e, Body: body, Audience: audience, State: g.State(), Seq: g.Head(), Passing: true})
+	}
 }
 
 // signed returns e as an event of the relay's own.
@@ -48,80 +47,39 @@ func (g *group) signed(e *event.Event, audience access.Audience) store.Record {
 	return store.Record{Place: store.Place{Audience: audience}, Event: g.key.Sign(e), Body: store.Encode(e)}
 }
 
-// touch has a list signed anew, once for the whole group.
-func (g *group) touch(k kind.Kind, channel event.ChannelID) {
-	if l := (store.List{Kind: k, Channel: channel}); !slices.Contains(g.changed, l) {
-		g.changed = append(g.changed, l)
+// post adds an event of the relay's own, unless the log has that very one.
+func (g *group) post(r store.Record) {
+	if !g.Has(r.Event.ID) {
+		g.add(&r)
 	}
 }
 
-// finish adds the relay's own events. Notices come last, so that whoever gets
-// one already has the lists.
-func (g *group) finish() error {
+// say posts a system message.
+func (g *group) say(s event.System) { g.post(g.signed(s.Event(), access.InChannel(s.Channel))) }
+
+// notify posts e after the lists, so that whoever gets it already has those.
+func (g *group) notify(e *event.Event, audience access.Audience) {
+	g.notices = append(g.notices, g.signed(e, audience))
+}
+
+func addOnce[T comparable](set *[]T, v T) {
+	if !slices.Contains(*set, v) {
+		*set = append(*set, v)
+	}
+}
+
+func (g *group) finish() {
 	for _, l := range g.changed {
-		if err := g.signList(l, true); err != nil {
-			return err
-		}
+		g.signList(l, true)
 	}
-	for i := range g.notices {
-		// A coarse clock can make the same notice twice.
-		known, err := g.Has(g.notices[i].Event.ID)
-		if err == nil && !known {
-			err = g.add(&g.notices[i])
-		}
-		if err != nil {
-			return err
-		}
+	for _, t := range g.threads {
+		r := g.signed(g.Summary(t.Audience.Channel(), t.Root).Event(), t.Audience)
+		g.pass(r.Event, r.Body, r.Audience)
 	}
-	return nil
-}
-
-// refreshLists signs the lists that earlier groups left stale.
-func (g *group) refreshLists() error {
-	lists, err := g.TakeStale()
-	if err != nil {
-		return err
+	for _, r := range g.notices {
+		g.post(r)
 	}
-	for _, l := range lists {
-		if err := g.signList(l, false); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (g *group) signList(l store.List, mayPostpone bool) error {
-	old, err := g.At(l.Kind, g.key.PubKey(), string(l.Channel))
-	if err != nil {
-		return err
-	}
-	if old != nil && old.CreatedAt >= g.now+maxLead && mayPostpone {
-		g.postponed = true
-		return g.MarkStale(l)
-	}
-	e := list(g.State(), l)
-	if old != nil {
-		e.CreatedAt = max(e.CreatedAt, old.CreatedAt+1)
-	}
-	r := g.signed(e, access.InChannel(l.Channel))
-	r.Address = sql.Null[string]{V: string(l.Channel), Valid: true}
-	if old != nil {
-		if err := g.Remove(old, audit.EventReplaced, e); err != nil {
-			return err
-		}
-	}
-	return g.add(&r)
-}
-
-func list(state *access.State, l store.List) *event.Event {
-	switch c := state.Channels[l.Channel]; l.Kind {
-	case kind.ChannelInfo:
-		return c.Info()
-	case kind.ChannelAdmins:
-		return event.ChannelAdmins(c.ID, c.Members.List())
-	case kind.ChannelMembers:
-		return event.ChannelMembers(c.ID, c.Members.List())
-	default:
-		return event.Roster(state.Members.List())
+	for _, id := range g.closing {
+		g.deliveries = append(g.deliveries, &hub.Delivery{Audience: access.InChannel(id), State: g.State(), Seq: g.Head()})
 	}
 }

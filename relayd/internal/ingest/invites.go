@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -22,7 +23,7 @@ const (
 
 // The refusals of invites. Their reasons are what HTTP clients match.
 var (
-	errMayNotInvite    = refusal.New(refusal.Restricted, "only relay owners and admins can create invites")
+	errMayNotInvite    = refusal.Denied("only relay owners and admins can create invites")
 	errInviteInvalid   = refusal.New(refusal.Restricted, "invite_invalid")
 	errInviteExpired   = refusal.New(refusal.Restricted, "invite_expired")
 	errInviteExhausted = refusal.New(refusal.Restricted, "invite_exhausted")
@@ -34,7 +35,15 @@ type Invite struct {
 	ExpiresAt int64
 }
 
-func hashCode(code string) string { return event.PayloadHash([]byte(code)) }
+// InviteID returns what the relay knows the invite with a code by.
+func InviteID(code string) string { return event.PayloadHash([]byte(strings.TrimSpace(code))) }
+
+func (g *group) mayInvite(key event.PubKey) error {
+	if !g.State().Role(key).Manages() {
+		return errMayNotInvite
+	}
+	return cmp.Or(g.State().Permit(key, event.AdminUsers), g.State().Unmuted(key))
+}
 
 // Mint makes an invite for an owner, an admin or the relay itself. If maxUses
 // is nil, any number of people can use it.
@@ -51,11 +60,33 @@ func (p *Pipeline) Mint(ctx context.Context, by event.PubKey, seconds int64, max
 	_, _ = rand.Read(secret[:]) // never fails
 	invite := Invite{Code: "v2." + base64.RawURLEncoding.EncodeToString(secret[:]), ExpiresAt: time.Now().Unix() + seconds}
 	return invite, p.do(ctx, func(g *group) error {
-		if by != g.key.PubKey() && !g.State().Members[by].Manages() {
-			return errMayNotInvite
+		err := g.mayInvite(by)
+		if err == nil {
+			g.AddInvite(store.Invite{Hash: InviteID(invite.Code), CreatedBy: by, ExpiresAt: invite.ExpiresAt, MaxUses: *maxUses})
 		}
-		return g.AddInvite(store.Invite{Hash: hashCode(invite.Code), CreatedBy: by, ExpiresAt: invite.ExpiresAt, MaxUses: *maxUses})
+		return err
 	})
+}
+
+// Revoke ends an invite. Those who have used it stay.
+func (p *Pipeline) Revoke(ctx context.Context, by event.PubKey, id string) error {
+	return p.do(ctx, func(g *group) error {
+		switch err := g.mayInvite(by); {
+		case err != nil:
+			return err
+		case g.Invite(id) == nil:
+			return refusal.Invalidf("invite not found")
+		}
+		g.RevokeInvite(id, by)
+		return nil
+	})
+}
+
+// revokeInvites ends the invites of someone who may no longer make any.
+func (g *group) revokeInvites(of, by event.PubKey) {
+	for _, invite := range g.InvitesBy(of) {
+		g.RevokeInvite(invite.Hash, by)
+	}
 }
 
 // A Claim is the outcome of using an invite.
@@ -69,14 +100,13 @@ type Claim struct {
 func (p *Pipeline) Claim(ctx context.Context, key event.PubKey, code string) (Claim, error) {
 	var claim Claim
 	err := p.do(ctx, func(g *group) error {
-		invite, err := g.Invite(hashCode(strings.TrimSpace(code)))
+		invite, state := g.Invite(InviteID(code)), g.State()
 		switch {
-		case err != nil:
-			return err
-		case invite == nil:
+		case invite == nil, key == state.Relay:
 			return errInviteInvalid
+		case state.Banned(key):
+			return refusal.ErrBanned
 		}
-		state := g.State()
 		founding := invite.CreatedBy == g.key.PubKey() && !state.Open && len(state.Members.Holders(event.RoleOwner)) == 0
 		claim = Claim{Role: event.RoleMember, Joined: true}
 		switch {
@@ -90,10 +120,9 @@ func (p *Pipeline) Claim(ctx context.Context, key event.PubKey, code string) (Cl
 		case founding:
 			claim.Role = event.RoleOwner
 		}
-		if err := g.UseInvite(invite.Hash, key); err != nil {
-			return err
-		}
-		return g.setMember(key, claim.Role, invite.CreatedBy)
+		g.UseInvite(invite.Hash, key)
+		g.setMember(event.Member{PubKey: key, Role: claim.Role}, invite.CreatedBy)
+		return nil
 	})
 	if err != nil {
 		return Claim{}, err

@@ -2,91 +2,92 @@ package ingest
 
 import (
 	"cmp"
-	"database/sql"
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"buzz/core/event"
-	"buzz/relayd/internal/access"
-	"buzz/relayd/internal/audit"
+	"buzz/core/kind"
 	"buzz/relayd/internal/refusal"
+	"buzz/relayd/internal/search"
 	"buzz/relayd/internal/store"
 )
 
 const (
 	maxThreadDepth = 100
 	maxEmoji       = 64 // characters, not counting the colons of a custom one
+	maxPins        = 100
 )
-
-func checkProfile(d *draft) error {
-	if !json.Valid([]byte(d.Event.Content)) {
-		return refusal.Invalidf("kind:0 content must be valid JSON")
-	}
-	return d.replace("")
-}
-
-func profileText(e *event.Event) string {
-	p, _ := event.ReadProfile(e) // one that cannot be read has no text
-	return strings.Join([]string{p.DisplayName, p.Name, p.NIP05, p.About}, " ")
-}
-
-// replace makes d the author's one event of its kind at address.
-func (d *draft) replace(address string) error {
-	d.Address = sql.Null[string]{V: address, Valid: true}
-	old, err := d.At(d.Event.Kind, d.Event.PubKey, address)
-	if old == nil {
-		return err
-	}
-	if !d.Event.Supersedes(&event.Event{ID: old.ID, CreatedAt: old.CreatedAt}) {
-		return ErrAlreadyStored
-	}
-	d.effect = func() error { return d.Remove(old, audit.EventReplaced, d.Event) }
-	return nil
-}
 
 func checkMessage(d *draft) error {
 	if err := checkPost(d); err != nil {
 		return err
 	}
-	thread := d.Event.Thread()
-	if thread.Parent == "" {
+	d.after = func() {
+		d.resurface(d.Audience.Channel())
+		d.recount(d.Place)
+	}
+	m := event.ReadMessage(d.Event)
+	if m.Thread.Parent == "" {
 		return nil
 	}
 	// A deleted parent still counts, so that its thread can go on.
-	parent, err := d.Find(thread.Parent)
-	switch {
-	case err != nil:
-		return err
+	switch parent := d.Find(m.Thread.Parent); {
 	case parent == nil || parent.Audience != d.Audience:
 		return refusal.Invalidf("reply parent not found")
-	case thread.Root != cmp.Or(parent.Root, parent.ID):
+	case m.Thread.Root != cmp.Or(parent.Root, parent.ID):
 		return refusal.Invalidf("root tag does not match thread ancestry")
 	case parent.Depth >= maxThreadDepth:
 		return refusal.Invalidf("thread depth limit exceeded")
+	default:
+		d.Root, d.Depth, d.Buried = m.Thread.Root, parent.Depth+1, parent.Depth > 0 || !m.Broadcast
+		return nil
 	}
-	d.Root, d.Depth = thread.Root, parent.Depth+1
+}
+
+// recount has the summary of the thread that p is in, if any, sent again.
+func (g *group) recount(p store.Place) {
+	if p.Root != "" {
+		addOnce(&g.threads, store.Place{Audience: p.Audience, Root: p.Root})
+	}
+}
+
+func checkDiff(d *draft) error {
+	_, err := event.ReadDiff(d.Event)
+	return cmp.Or(err, checkMessage(d))
+}
+
+// aimed returns the one event that d, which must name its channel, is about.
+func (d *draft) aimed(action string, kinds ...kind.Kind) (*store.Stored, error) {
+	id, malformed := d.Event.OneTarget()
+	if err := cmp.Or(checkPost(d), malformed); err != nil {
+		return nil, err
+	}
+	t, err := d.liveTarget(action, id)
+	if err == nil && !slices.Contains(kinds, t.Kind) {
+		return nil, refusal.Invalidf("%s target cannot have kind %d", action, t.Kind)
+	}
+	return t, err
+}
+
+func checkEdit(d *draft) error {
+	t, err := d.aimed("edit", kind.Messages()...)
+	if err != nil {
+		return err
+	}
+	if !d.State().Answers(d.actor.PubKey, t.PubKey) {
+		return refusal.Invalidf("must be event author to edit")
+	}
+	d.after = func() { d.reindex(t) }
 	return nil
 }
 
-// target places d beside the event that it is about, and returns that. An
-// event that the author cannot see is not found, like one that does not exist.
-func (d *draft) target(action string) (*store.Stored, error) {
-	if d.Event.Channel() != "" {
-		if err := checkPost(d); err != nil {
-			return nil, err
-		}
+// reindex has search find a message by its present text alone.
+func (g *group) reindex(message *store.Stored) {
+	current := append(g.Edits(message.ID), *message)[0]
+	if e := g.Load(&current); e != nil && !message.Removed {
+		g.Reindex(message, search.Terms(e.Content))
 	}
-	t, err := d.Find(d.Event.Target())
-	switch {
-	case err != nil:
-		return nil, err
-	case t == nil || !d.State().CanSee(d.actor, t.Audience) || d.Audience != access.Community && d.Audience != t.Audience:
-		return nil, refusal.Invalidf("%s target event not found", action)
-	}
-	d.Audience = t.Audience
-	return t, d.mayWrite()
 }
 
 func checkReaction(d *draft) error {
@@ -94,35 +95,47 @@ func checkReaction(d *draft) error {
 	if utf8.RuneCountInString(strings.TrimSuffix(strings.TrimPrefix(emoji, ":"), ":")) > maxEmoji {
 		return refusal.Invalidf("reaction emoji exceeds %d characters", maxEmoji)
 	}
-	t, err := d.target("reaction")
-	if err != nil {
-		return err
-	}
-	if t.Removed {
-		return refusal.Invalidf("reaction target event not found")
-	}
-	d.Address = sql.Null[string]{V: string(t.ID) + emoji, Valid: true}
-	same, err := d.At(d.Event.Kind, d.Event.PubKey, d.Address.V)
-	if same != nil {
+	t, err := d.liveTarget("reaction", d.Event.Target())
+	if err == nil && d.occupy(string(t.ID)+emoji) != nil {
 		return refusal.New(refusal.Duplicate, "reaction already exists")
 	}
 	return err
 }
 
-func checkDeletion(d *draft) error {
-	if len(slices.Collect(d.Event.Tags.Named("e"))) != 1 || d.Event.Tags.Has("a") {
-		return refusal.Invalidf("a deletion must name exactly one event, in an e tag")
+// checkVote lets each member have one vote on a post: the last that they cast.
+func checkVote(d *draft) error {
+	t, err := d.aimed("vote", kind.ForumPost, kind.Comment)
+	if err == nil {
+		d.occupy(string(t.ID))
+		_, err = event.ReadVote(d.Event)
 	}
-	t, err := d.target("deletion")
+	return err
+}
+
+func checkPin(d *draft) error {
+	t, err := d.aimed("pin", kind.Messages()...)
 	if err != nil {
 		return err
 	}
-	switch rule, _ := ruleFor(t.Kind); { // a kind without a rule is not deletable
-	case t.PubKey != d.actor.PubKey:
-		return refusal.Invalidf("must be event author")
-	case !rule.deletable:
-		return refusal.Invalidf("events of kind %d cannot be deleted", t.Kind)
+	channel := t.Audience.Channel()
+	switch pins := d.Pins(channel); {
+	case d.Event.Kind == kind.Unpin:
+		d.after = func() { d.unpin(t) }
+	case slices.Contains(pins, t.ID):
+	case len(pins) >= maxPins:
+		return refusal.Invalidf("a channel has at most %d pins", maxPins)
+	default:
+		d.after = func() {
+			d.Pin(channel, t.ID)
+			touch(d.group, kind.Pins, channel)
+		}
 	}
-	d.effect = func() error { return d.Remove(t, audit.EventDeleted, d.Event) }
 	return nil
+}
+
+func (g *group) unpin(t *store.Stored) {
+	if channel := t.Audience.Channel(); slices.Contains(g.Pins(channel), t.ID) {
+		g.Unpin(channel, t.ID)
+		touch(g, kind.Pins, channel)
+	}
 }

@@ -10,7 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"buzz/core/event"
 	"buzz/core/identity"
+	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/hub"
 	"buzz/relayd/internal/refusal"
 	"buzz/relayd/internal/store"
@@ -29,13 +31,18 @@ type Pipeline struct {
 	key   *identity.Key
 	log   *slog.Logger
 
+	// OnShutOut, if set before the first change, is told of a state that may no
+	// longer admit someone who has logged in. It must not block.
+	OnShutOut func(*access.State)
+
 	writer sync.WaitGroup
 
 	mu      sync.Mutex // guards the rest
 	queue   []job
 	writing bool // a goroutine is emptying queue
 	closed  bool
-	refresh *time.Timer // set while lists are stale
+	alarm   *time.Timer // set while a timer is waiting
+	alarmAt int64
 }
 
 // A job is one change. If run refuses, it must not have changed anything. It
@@ -54,8 +61,8 @@ func New(s *store.Store, h *hub.Hub, key *identity.Key, log *slog.Logger) *Pipel
 func (p *Pipeline) Close() {
 	p.mu.Lock()
 	p.closed = true
-	if p.refresh != nil {
-		p.refresh.Stop()
+	if p.alarm != nil {
+		p.alarm.Stop()
 	}
 	p.mu.Unlock()
 	p.writer.Wait()
@@ -113,7 +120,8 @@ func (p *Pipeline) commit(jobs []job) {
 				return outcomes[i]
 			}
 		}
-		return g.finish()
+		g.finish()
+		return nil
 	})
 	switch {
 	case err == nil:
@@ -122,8 +130,11 @@ func (p *Pipeline) commit(jobs []job) {
 				j.done(outcomes[i])
 			}
 		})
-		if g.postponed {
-			p.refreshSoon()
+		if g.wake != 0 {
+			p.wakeAt(g.wake)
+		}
+		if g.shutOut && p.OnShutOut != nil {
+			p.OnShutOut(g.State())
 		}
 	case len(jobs) == 1:
 		jobs[0].done(err)
@@ -135,20 +146,11 @@ func (p *Pipeline) commit(jobs []job) {
 	}
 }
 
-// refreshSoon has the stale lists signed in a second.
-func (p *Pipeline) refreshSoon() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.refresh != nil || p.closed {
-		return
-	}
-	p.refresh = time.AfterFunc(time.Second, func() {
-		p.mu.Lock()
-		p.refresh = nil
-		p.mu.Unlock()
-		if err := p.do(context.Background(), (*group).refreshLists); err != nil && !errors.Is(err, errClosed) {
-			p.log.Error("sign member lists", "error", err)
-			p.refreshSoon()
-		}
-	})
+// Announce passes an event of the relay's own to the community, and does not store it.
+func (p *Pipeline) Announce(e *event.Event) {
+	body := store.Encode(p.key.Sign(e))
+	p.enqueue(job{done: func(error) {}, run: func(g *group) error {
+		g.pass(e, body, access.Community)
+		return nil
+	}})
 }

@@ -1,10 +1,12 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"buzz/core/event"
+	"buzz/core/kind"
 	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/refusal"
 	"buzz/relayd/internal/search"
@@ -27,6 +29,9 @@ func Accepted(err error) bool { return err == nil || errors.Is(err, ErrAlreadySt
 
 // A Verified is an event that has passed the checks that need no database.
 type Verified struct {
+	// Answer is the text that goes with its OK, once it has been accepted.
+	Answer string
+
 	actor  access.Actor
 	rule   rule
 	record store.Record
@@ -48,7 +53,7 @@ func Verify(actor access.Actor, e *event.Event) (*Verified, error) {
 		return nil, err
 	}
 	switch {
-	case e.PubKey != actor.PubKey:
+	case e.PubKey != actor.PubKey && e.Kind != kind.GiftWrap:
 		return nil, refusal.Invalidf("event pubkey does not match authenticated identity")
 	case actor.Attestation != nil && !actor.Attestation.Covers(e):
 		return nil, refusal.New(refusal.Restricted, "the owner's attestation does not cover this event")
@@ -64,40 +69,80 @@ func Verify(actor access.Actor, e *event.Event) (*Verified, error) {
 // once it is on disk, and must not block.
 func (p *Pipeline) Submit(v *Verified, done func(error)) { p.enqueue(job{v.publish, done}) }
 
-// Publish takes e through the whole pipeline and waits for the outcome.
-func (p *Pipeline) Publish(ctx context.Context, actor access.Actor, e *event.Event) error {
+// Publish takes e through the whole pipeline, and waits for the text of its OK.
+func (p *Pipeline) Publish(ctx context.Context, actor access.Actor, e *event.Event) (answer string, err error) {
 	v, err := Verify(actor, e)
-	if err != nil {
-		return err
+	if err == nil {
+		err = p.do(ctx, v.publish)
 	}
-	return p.do(ctx, v.publish)
+	if err != nil {
+		return "", err
+	}
+	return v.Answer, nil
 }
 
 func (v *Verified) publish(g *group) error {
-	e := v.record.Event
-	if !g.State().Admits(v.actor) {
-		return refusal.ErrNotRelayMember
+	e, d := v.record.Event, &draft{group: g, actor: v.actor, Record: v.record}
+	if err := v.admit(g.State()); err != nil {
+		return err
 	}
 	// This comes before the clock, so that a late retry learns that it got through.
-	if !e.Kind.Ephemeral() {
-		switch known, err := g.Has(e.ID); {
-		case err != nil:
-			return err
-		case known:
-			return ErrAlreadyStored
+	if stored(e.Kind) && g.Has(e.ID) {
+		if opensDM := e.Kind == kind.OpenDM || e.Kind == kind.ExtendDM; opensDM && checkOpenDM(d) == nil {
+			v.Answer = d.answer // the retry needs it as much
+			return nil
 		}
+		return ErrAlreadyStored
 	}
-	if e.CreatedAt < g.now-MaxDrift || e.CreatedAt > g.now+MaxDrift {
+	if age, maxAge := g.now-e.CreatedAt, cmp.Or(v.rule.maxAge, MaxDrift); e.CreatedAt < 0 || age > maxAge || -age > min(maxAge, MaxDrift) {
 		return refusal.Invalidf("event timestamp too far from server time")
 	}
-	d := &draft{group: g, actor: v.actor, Record: v.record}
 	if err := v.rule.check(d); err != nil {
 		return err
 	}
-	if d.effect != nil {
-		if err := d.effect(); err != nil {
-			return err
-		}
+	if err := g.State().Unmuted(v.actor.PubKey); err != nil && d.speaks() {
+		return err
 	}
-	return g.add(&d.Record)
+	files, err := d.checkFiles()
+	if err != nil {
+		return err
+	}
+	d.commit(files)
+	v.Answer = d.answer
+	return nil
+}
+
+func (v *Verified) admit(s *access.State) error {
+	err := s.Admit(v.actor)
+	if v.record.Event.Kind == kind.JoinRequest && errors.Is(err, refusal.ErrNotRelayMember) {
+		return nil
+	}
+	return cmp.Or(err, s.Permit(v.actor.PubKey, v.rule.scope))
+}
+
+// stored reports whether the log keeps events of k.
+func stored(k kind.Kind) bool { return !k.Ephemeral() || k == kind.LeaveCommunity }
+
+// speaks reports whether d is what a time-out stops: more than being there, or going.
+func (d *draft) speaks() bool {
+	k := d.Event.Kind
+	return k != kind.Presence && k != kind.LeaveCommunity && d.Audience != access.Only(d.actor.PubKey)
+}
+
+func (d *draft) commit(files []event.FileHash) {
+	if d.before != nil {
+		d.before()
+	}
+	if !stored(d.Event.Kind) {
+		d.pass(d.Event, d.Body, d.Audience)
+		return
+	}
+	d.add(&d.Record)
+	for _, hash := range files {
+		d.Carry(hash)
+	}
+	if d.after != nil {
+		d.after()
+	}
+	d.keepAlive(d.Audience.Channel())
 }

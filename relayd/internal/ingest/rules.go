@@ -3,114 +3,174 @@ package ingest
 import (
 	"buzz/core/event"
 	"buzz/core/kind"
-	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/refusal"
-	"buzz/relayd/internal/store"
 )
-
-// A draft is an event on its way in.
-type draft struct {
-	*group
-	store.Record
-	actor access.Actor
-	// effect makes the event's other changes, once nothing can refuse it.
-	effect func() error
-}
 
 // A rule is what the relay does with one kind.
 type rule struct {
-	// check refuses the draft, or fills in its place and effect. It writes nothing.
+	// check refuses the draft, or fills in its place and effects. It writes nothing.
 	check func(*draft) error
+	// scope is what an agent needs to publish it.
+	scope event.Scope
 	// text returns what search finds the event by. If nil, it is never found.
 	text func(*event.Event) string
 	// deletable lets the author withdraw the event. What records a decision stays.
 	deletable bool
+	// maxAge is how many seconds old the event may be, if that is not MaxDrift.
+	maxAge int64
 }
+
+const (
+	commandAge = 120
+	// wrapAge allows for the two days by which NIP-17 has a wrap back-dated.
+	wrapAge = 2*24*60*60 + MaxDrift
+)
 
 var (
 	errUnknownKind = refusal.New(refusal.Restricted, "unknown event kind")
 	errRelayOnly   = refusal.New(refusal.Restricted, "relay-only kind")
 )
 
+func content(e *event.Event) string { return e.Content }
+
+func said(check func(*draft) error) rule {
+	return rule{check: check, scope: event.MessagesWrite, deletable: true}
+}
+
+func done(check func(*draft) error, scope event.Scope) rule { return rule{check: check, scope: scope} }
+
+func personal(check func(*draft) error) rule {
+	return rule{check: check, scope: event.UsersWrite, deletable: true}
+}
+
+func command(check func(*draft) error) rule {
+	return rule{check: check, scope: event.AdminUsers, maxAge: commandAge}
+}
+
+func (r rule) foundBy(text func(*event.Event) string) rule {
+	r.text = text
+	return r
+}
+
+func (r rule) within(maxAge int64) rule {
+	r.maxAge = maxAge
+	return r
+}
+
 // ruleFor is the table of kinds.
 func ruleFor(k kind.Kind) (rule, error) {
 	switch k {
-	case kind.Profile:
-		return rule{check: checkProfile, text: profileText, deletable: true}, nil
+	// In a channel.
 	case kind.Message, kind.MessageV2, kind.ForumPost, kind.Comment:
-		return rule{check: checkMessage, text: func(e *event.Event) string { return e.Content }, deletable: true}, nil
+		return said(checkMessage).foundBy(content), nil
+	case kind.Diff:
+		return said(checkDiff).foundBy(content), nil
+	case kind.Edit:
+		return said(checkEdit), nil
 	case kind.Reaction:
-		return rule{check: checkReaction, deletable: true}, nil
+		return said(checkReaction), nil
+	case kind.Vote:
+		return said(checkVote), nil
+	case kind.Canvas:
+		return said(checkCanvas).foundBy(content), nil
+	case kind.PinnedMark, kind.BookmarkMark, kind.ScheduledMark, kind.ReminderMark:
+		return said(checkPost), nil
+	case kind.Pin, kind.Unpin:
+		return done(checkPin, event.MessagesWrite), nil
 	case kind.Deletion:
-		return rule{check: checkDeletion}, nil
-	case kind.TurnStatus, kind.TurnProgress, kind.TurnCancel, kind.PermissionRequest, kind.PermissionDecision:
-		return rule{check: checkPost}, nil
+		return done(checkDeletion, event.MessagesWrite), nil
+	case kind.Removal:
+		return done(checkRemoval, event.MessagesWrite), nil
+	case kind.Typing, kind.TurnStatus, kind.TurnProgress, kind.TurnCancel, kind.PermissionRequest, kind.PermissionDecision:
+		return done(checkPost, event.MessagesWrite), nil
+
+	// About channels.
 	case kind.CreateChannel:
-		return rule{check: checkCreate}, nil
+		return done(checkCreate, event.ChannelsWrite), nil
+	case kind.EditChannel:
+		return done(checkChannelEdit, event.ChannelsWrite), nil
+	case kind.DeleteChannel:
+		return done(checkChannelDeletion, event.AdminChannels), nil
 	case kind.AddMember:
-		return rule{check: checkAdd}, nil
+		return done(checkAdd, event.AdminChannels), nil
 	case kind.RemoveMember:
-		return rule{check: checkRemove}, nil
+		return done(checkRemove, event.AdminChannels), nil
 	case kind.JoinChannel:
-		return rule{check: checkJoin}, nil
+		return done(checkJoin, event.ChannelsWrite), nil
 	case kind.LeaveChannel:
-		return rule{check: checkLeave}, nil
-	case kind.ChannelInfo, kind.ChannelAdmins, kind.ChannelMembers, kind.Roster, kind.AddedToChannel, kind.RemovedFromChannel:
-		return rule{}, errRelayOnly
-	case kind.SocketAuth, kind.HTTPAuth:
+		return done(checkLeave, event.ChannelsWrite), nil
+	case kind.OpenDM, kind.ExtendDM:
+		return done(checkOpenDM, event.MessagesWrite), nil
+	case kind.HideDM:
+		return done(checkHideDM, event.MessagesWrite), nil
+	case kind.GiftWrap:
+		return done(checkWrap, event.MessagesWrite).within(wrapAge), nil
+
+	// A member's own.
+	case kind.Profile:
+		return personal(checkProfile).foundBy(profileText), nil
+	case kind.Note:
+		return said(checkShared).foundBy(content), nil
+	case kind.Article:
+		return said(checkShared).foundBy(articleText), nil
+	case kind.Contacts, kind.MuteList, kind.PinList, kind.RelayList, kind.Bookmarks, kind.EmojiList, kind.DMRelays,
+		kind.FollowSet, kind.BookmarkSet, kind.Status, kind.Team, kind.ManagedAgent:
+		return personal(checkShared), nil
+	case kind.EmojiSet, kind.Emoji:
+		return personal(checkEmoji), nil
+	case kind.AppData, kind.Persona, kind.TeamCatalogue, kind.PrivateAgent:
+		return personal(checkKept), nil
+	case kind.Reminder:
+		return personal(checkReminder), nil
+	case kind.Presence, kind.AgentPresence:
+		return done(checkPresence, event.UsersWrite), nil
+	case kind.Feedback:
+		return done(checkFeedback, event.MessagesWrite), nil
+
+	// Agents.
+	case kind.AgentProfile:
+		return done(checkAgentProfile, event.UsersWrite), nil
+	case kind.AgentActivity:
+		return done(checkAgentLink, event.MessagesWrite).within(300), nil
+	case kind.AgentUsage:
+		return done(checkAgentLink, event.MessagesWrite), nil
+	case kind.Grant:
+		return command(checkGrant), nil
+	case kind.SetTier:
+		return command(checkTier), nil
+
+	// The community.
+	case kind.AdmitMember:
+		return command(checkAdmit), nil
+	case kind.ExpelMember:
+		return command(checkExpel), nil
+	case kind.SetRole:
+		return command(checkSetRole), nil
+	case kind.SetIcon:
+		return command(checkIcon), nil
+	case kind.LeaveCommunity:
+		return done(checkDeparture, event.UsersWrite).within(commandAge), nil
+	case kind.JoinRequest:
+		return done(checkJoinRequest, event.UsersWrite), nil
+	case kind.DeclineJoin:
+		return command(checkDecline), nil
+	case kind.ArchiveIdentity, kind.UnarchiveIdentity:
+		return done(checkRetirement, event.UsersWrite).within(commandAge), nil
+	case kind.Report:
+		return done(checkReport, event.MessagesWrite), nil
+	case kind.Ban, kind.Unban, kind.TimeOut, kind.LiftTimeOut:
+		return command(checkRestriction), nil
+	case kind.ResolveReport:
+		return command(checkResolution), nil
+
+	case kind.SocketAuth, kind.HTTPAuth, kind.FileAuth:
 		return rule{}, refusal.Invalidf("a login cannot be published")
-	case kind.LeaveCommunity: // passing it on would look like success
-		return rule{}, errUnknownKind
 	}
-	if k.Ephemeral() {
-		return rule{check: checkEphemeral}, nil
+	switch {
+	case k.RelaySigned():
+		return rule{}, errRelayOnly
+	case k.Ephemeral():
+		return done(checkEphemeral, event.MessagesWrite), nil
 	}
 	return rule{}, errUnknownKind
-}
-
-// channel places d in the channel that it names, and returns that.
-func (d *draft) channel() (*access.Channel, error) {
-	id := d.Event.Channel()
-	c := d.State().Channels[id]
-	switch {
-	case id == "":
-		return nil, refusal.Invalidf("channel-scoped events must include an h tag")
-	case c == nil:
-		return nil, refusal.Invalidf("channel not found")
-	}
-	d.Audience = access.InChannel(id)
-	return c, nil
-}
-
-// mayWrite checks that the author may add to the audience in which d is placed.
-func (d *draft) mayWrite() error {
-	if !d.State().CanSee(d.actor, d.Audience) {
-		return refusal.ErrNotChannelMember
-	}
-	if c := d.State().Channels[d.Audience.Channel()]; c != nil && c.Members[d.actor.PubKey] == event.RoleGuest {
-		return refusal.New(refusal.Restricted, "guests can only read")
-	}
-	return nil
-}
-
-// checkPost admits a plain event to a channel.
-func checkPost(d *draft) error {
-	if _, err := d.channel(); err != nil {
-		return err
-	}
-	return d.mayWrite()
-}
-
-func checkEphemeral(d *draft) error {
-	switch {
-	case access.Addressed(d.Event.Kind):
-		people := d.Event.People()
-		if len(people) != 1 {
-			return refusal.Invalidf("kind %d needs exactly one p tag", d.Event.Kind)
-		}
-		d.Audience = access.Only(people[0])
-	case d.Event.Tags.Has("h"):
-		return checkPost(d)
-	}
-	return nil
 }

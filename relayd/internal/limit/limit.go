@@ -1,7 +1,8 @@
-// Package limit holds each key to its quotas.
+// Package limit holds each key, and each address that has not logged in, to its quotas.
 package limit
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -17,68 +18,89 @@ import (
 // A Quota is one kind of use. Spending one never drains another.
 type Quota int
 
-// The quotas.
+// The quotas. The first three depend on the tier.
 const (
-	HumanEvents Quota = iota
-	AgentEvents
+	Messages Quota = iota
+	Calls
+	Reads // REQ and COUNT frames
 	TurnEvents
 	EphemeralEvents
-	Reads // REQ and COUNT frames
-	HumanCalls
-	AgentCalls
 	Claims
+	Uploads
+	Downloads
+	strangers // of an address
 )
 
-// A burst has room for a client that reconnects or empties its outbox.
-var allowances = [...]struct{ perMinute, burst int }{
-	HumanEvents:     {60, 120},
-	AgentEvents:     {120, 240},
-	TurnEvents:      {600, 600},
-	EphemeralEvents: {6000, 600},
-	Reads:           {600, 1024},
-	HumanCalls:      {300, 300},
-	AgentCalls:      {600, 600},
-	Claims:          {10, 10},
+// Rates are the quotas of a tier.
+type Rates struct{ MessagesPerMinute, CallsPerMinute, FramesPerSecond int }
+
+var usualRates = map[event.Tier]Rates{
+	event.TierHuman:    {60, 300, 10},
+	event.TierStandard: {120, 600, 10},
+	event.TierElevated: {300, 1500, 25},
+	event.TierPlatform: {600, 3000, 50},
+}
+
+type allowance struct{ perMinute, burst int }
+
+// allowance leaves room in a burst for a client that reconnects or empties its outbox.
+func (l *Limiter) allowance(tier event.Tier, q Quota) allowance {
+	own, usual := l.rates[tier], usualRates[tier]
+	messages, calls := cmp.Or(own.MessagesPerMinute, usual.MessagesPerMinute), cmp.Or(own.CallsPerMinute, usual.CallsPerMinute)
+	frames := cmp.Or(own.FramesPerSecond, usual.FramesPerSecond)
+	return [...]allowance{
+		Messages:        {messages, 2 * messages},
+		Calls:           {calls, calls},
+		Reads:           {60 * frames, 100 * frames},
+		TurnEvents:      {600, 600},
+		EphemeralEvents: {6000, 600},
+		Claims:          {10, 10},
+		Uploads:         {30, 30},
+		Downloads:       {3000, 1000},
+		strangers:       {120, 120},
+	}[q]
 }
 
 // ForEvent returns the quota that publishing an event of kind k spends.
-func ForEvent(k kind.Kind, agent bool) Quota {
+func ForEvent(k kind.Kind) Quota {
 	switch {
 	case k.Ephemeral():
 		return EphemeralEvents
 	case slices.Contains(kind.Turns(), k):
 		return TurnEvents
-	case agent:
-		return AgentEvents
 	}
-	return HumanEvents
-}
-
-// ForCall returns the quota that an HTTP request spends.
-func ForCall(agent bool) Quota {
-	if agent {
-		return AgentCalls
-	}
-	return HumanCalls
+	return Messages
 }
 
 type account struct {
-	key   event.PubKey
-	quota Quota
+	holder string // a key or an address
+	tier   event.Tier
+	quota  Quota
 }
 
 // A Limiter is safe for concurrent use. A nil Limiter allows everything.
 type Limiter struct {
-	mu      sync.Mutex // guards the rest
-	buckets map[account]*rate.Limiter
-	swept   time.Time
+	rates map[event.Tier]Rates
+
+	mu        sync.Mutex // guards the rest
+	buckets   map[account]*rate.Limiter
+	swept     time.Time
+	uploaders [maxUploads]event.PubKey // "" where none is under way
+	waiting   map[Address]int          // sockets that have yet to log in
 }
 
-// New returns a Limiter in which every quota is full.
-func New() *Limiter { return &Limiter{buckets: map[account]*rate.Limiter{}} }
+// New returns a Limiter in which every quota is full. A rate of zero is the usual one.
+func New(rates map[event.Tier]Rates) *Limiter {
+	return &Limiter{rates: rates, buckets: map[account]*rate.Limiter{}, waiting: map[Address]int{}}
+}
 
 // Spend takes one from a quota of key, or returns a refusal with the wait.
-func (l *Limiter) Spend(key event.PubKey, q Quota) error {
+func (l *Limiter) Spend(key event.PubKey, tier event.Tier, q Quota) error {
+	return l.take(account{string(key), tier, q}, 1)
+}
+
+// take refuses if the account has less than one left, and else takes n.
+func (l *Limiter) take(a account, n int) error {
 	if l == nil {
 		return nil
 	}
@@ -89,15 +111,15 @@ func (l *Limiter) Spend(key event.PubKey, q Quota) error {
 		l.swept = now
 		maps.DeleteFunc(l.buckets, func(_ account, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
 	}
-	bucket := l.buckets[account{key, q}]
+	bucket := l.buckets[a]
 	if bucket == nil {
-		bucket = rate.NewLimiter(rate.Limit(allowances[q].perMinute)/60, allowances[q].burst)
-		l.buckets[account{key, q}] = bucket
+		allowed := l.allowance(a.tier, a.quota)
+		bucket = rate.NewLimiter(rate.Limit(allowed.perMinute)/60, allowed.burst)
+		l.buckets[a] = bucket
 	}
-	reservation := bucket.ReserveN(now, 1)
-	if wait := reservation.DelayFrom(now); wait > 0 {
-		reservation.CancelAt(now)
-		return refusal.Limited(wait)
+	if lack := 1 - bucket.TokensAt(now); lack > 0 {
+		return refusal.Limited(time.Duration(lack / float64(bucket.Limit()) * float64(time.Second)))
 	}
+	bucket.AllowN(now, n)
 	return nil
 }

@@ -28,7 +28,7 @@ func Socket(e *event.Event, challenge, host string) (access.Actor, error) {
 	switch {
 	case l.Challenge != challenge:
 		return access.Actor{}, errors.New("the login answers another challenge")
-	case err != nil || u.Scheme != "ws" && u.Scheme != "wss" || !sameHost(u, host):
+	case err != nil || u.Scheme != "ws" && u.Scheme != "wss" || !IsHost(u, host):
 		return access.Actor{}, errors.New("the login is for another relay")
 	}
 	if err := check(e, kind.SocketAuth); err != nil {
@@ -61,7 +61,7 @@ func (h *HTTP) Check(r *http.Request, body []byte) (access.Actor, *url.URL, erro
 		err = errors.New("the login is for another method")
 	case l.Payload != "" && l.Payload != event.PayloadHash(body):
 		err = errors.New("the login is for another body")
-	case l.Payload == "" && strings.HasPrefix(r.URL.Path, "/api/invites"):
+	case l.Payload == "" && r.Method == http.MethodPost && strings.HasPrefix(r.URL.Path, "/api/invites"):
 		err = errors.New("the login needs a payload tag")
 	default:
 		err = check(e, kind.HTTPAuth)
@@ -72,12 +72,20 @@ func (h *HTTP) Check(r *http.Request, body []byte) (access.Actor, *url.URL, erro
 	if err != nil {
 		return access.Actor{}, nil, err
 	}
-	attestation, _ := e.Attestation() // a malformed one counts as none
+	return caller(r, e), u, nil
+}
+
+// caller returns the author of a login that came with r.
+func caller(r *http.Request, login *event.Event) access.Actor {
+	attestation, _ := login.Attestation() // a malformed one counts as none
 	if header := r.Header.Get("X-Auth-Tag"); header != "" {
 		attestation, _ = event.ParseAttestation(header)
 	}
-	return actor(e, attestation), u, nil
+	return actor(login, attestation)
 }
+
+// anyBase64 turns each spelling of base64 into the unpadded one for URLs.
+var anyBase64 = strings.NewReplacer("+", "-", "/", "_", "=", "")
 
 func decode(header string) (*event.Event, error) {
 	scheme, token, _ := strings.Cut(header, " ")
@@ -85,7 +93,7 @@ func decode(header string) (*event.Event, error) {
 		return nil, errors.New("missing Nostr auth")
 	}
 	var e event.Event
-	raw, err := base64.StdEncoding.DecodeString(token)
+	raw, err := base64.RawURLEncoding.DecodeString(anyBase64.Replace(token))
 	if err != nil || json.Unmarshal(raw, &e) != nil {
 		return nil, errors.New("the login is not an event in base64")
 	}
@@ -124,11 +132,15 @@ func actor(login *event.Event, a *event.Attestation) access.Actor {
 
 // sameURL allows either scheme, because a proxy may have ended TLS.
 func sameURL(u *url.URL, r *http.Request) bool {
-	return (u.Scheme == "http" || u.Scheme == "https") && sameHost(u, r.Host) &&
+	return (u.Scheme == "http" || u.Scheme == "https") && IsHost(u, r.Host) &&
 		strings.TrimSuffix(u.Path, "/") == strings.TrimSuffix(r.URL.Path, "/") && u.RawQuery == r.URL.RawQuery
 }
 
-func sameHost(u *url.URL, host string) bool { return canonical(u) == canonical(&url.URL{Host: host}) }
+// IsLoopback reports whether host, which may have a port, names this computer.
+func IsLoopback(host string) bool { return canonical(&url.URL{Host: host})[0] == "localhost" }
+
+// IsHost reports whether u leads to host.
+func IsHost(u *url.URL, host string) bool { return canonical(u) == canonical(&url.URL{Host: host}) }
 
 // canonical gives one spelling to every name of loopback, and to a default port.
 func canonical(u *url.URL) [2]string {

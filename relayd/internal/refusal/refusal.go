@@ -19,6 +19,9 @@ type Prefix string
 const (
 	AuthRequired Prefix = "auth-required"
 	Restricted   Prefix = "restricted"
+	Blocked      Prefix = "blocked"
+	Forbidden    Prefix = "forbidden"
+	Conflict     Prefix = "conflict"
 	Invalid      Prefix = "invalid"
 	Duplicate    Prefix = "duplicate"
 	RateLimited  Prefix = "rate-limited"
@@ -30,15 +33,19 @@ type Error struct {
 	Prefix Prefix
 	Reason string
 	Wait   time.Duration // for RateLimited, in whole seconds
+	Denied bool          // it is about who asks, whatever they ask
 }
 
 // The refusals that more than one route gives.
 var (
 	ErrNotAuthenticated = New(AuthRequired, "not authenticated")
-	ErrNotRelayMember   = New(Restricted, "not a relay member")
+	ErrNotRelayMember   = Denied("not a relay member")
+	ErrNotManager       = Denied("only the community's owner and admins may do this")
+	ErrWithdrawn        = Denied("the owner has withdrawn this agent's attestation")
+	ErrBanned           = &Error{Prefix: Blocked, Reason: "you are banned from this community", Denied: true}
 	ErrNotChannelMember = New(Restricted, "not a channel member")
 	ErrRevoked          = New(Restricted, "channel access revoked")
-	ErrGated            = New(Restricted, "p-gated events require #p matching your pubkey")
+	ErrGated            = Denied("p-gated events require #p matching your pubkey")
 	// ErrInternal is all that a client is told of a fault in the relay.
 	ErrInternal = New(Fault, "internal server error")
 )
@@ -46,12 +53,15 @@ var (
 // New returns a refusal.
 func New(prefix Prefix, reason string) *Error { return &Error{Prefix: prefix, Reason: reason} }
 
+// Denied returns the refusal of a caller who lacks the standing.
+func Denied(reason string) *Error { return &Error{Prefix: Restricted, Reason: reason, Denied: true} }
+
 // Invalidf returns the refusal of a request that will be wrong again.
 func Invalidf(format string, args ...any) error { return New(Invalid, fmt.Sprintf(format, args...)) }
 
 // Limited returns the refusal of a request that can succeed after wait.
 func Limited(wait time.Duration) error {
-	seconds := time.Duration(math.Ceil(wait.Seconds()))
+	seconds := time.Duration(max(1, math.Ceil(wait.Seconds())))
 	return &Error{Prefix: RateLimited, Reason: fmt.Sprintf("quota exceeded; retry in %ds", seconds), Wait: seconds * time.Second}
 }
 

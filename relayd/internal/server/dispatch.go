@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"time"
 
 	"buzz/core/event"
 	"buzz/relayd/internal/ingest"
@@ -79,8 +80,8 @@ func (c *socket) refuse(subscription string, err error) {
 	}
 }
 
-func (c *socket) answer(id event.ID, err error) {
-	c.out.send(newFrame("OK", id, ingest.Accepted(err), c.server.verdict(err)))
+func (c *socket) answer(id event.ID, text string, err error) {
+	c.out.send(newFrame("OK", id, ingest.Accepted(err), c.server.verdict(text, err)))
 }
 
 // readEvent returns the event in raw, or tells the client why there is none.
@@ -91,7 +92,7 @@ func (c *socket) readEvent(raw json.RawMessage) *event.Event {
 	case !e.ID.Valid():
 		c.notice("an event is a JSON object with an id of 64 hex digits")
 	case err != nil:
-		c.answer(e.ID, refusal.Invalidf("malformed event: %.200s", err))
+		c.answer(e.ID, "", refusal.Invalidf("malformed event: %.200s", err))
 	default:
 		return &e
 	}
@@ -100,7 +101,7 @@ func (c *socket) readEvent(raw json.RawMessage) *event.Event {
 
 func (c *socket) login(raw json.RawMessage) {
 	if e := c.readEvent(raw); e != nil {
-		c.answer(e.ID, c.admit(e))
+		c.answer(e.ID, "", c.admit(e))
 	}
 }
 
@@ -114,13 +115,18 @@ func (c *socket) admit(e *event.Event) error {
 	c.triedLogin = true
 	actor, err := login.Socket(e, c.challenge, c.host)
 	if err != nil {
-		c.server.Log.Info("refuse a login", "address", c.out.conn.RemoteAddr(), "reason", err)
+		c.server.turnedAway(c.from, err)
 		return refusal.New(refusal.AuthRequired, "verification failed")
 	}
+	// It is counted in first, so that a ban falls either before the check or on the socket.
+	c.server.attendance.enter(c, actor)
 	if err := c.server.Pipeline.Admit(c.ctx, actor); err != nil {
+		c.server.attendance.leave(c, actor.PubKey)
+		c.server.turnedAway(c.from, err)
 		return err
 	}
 	c.loginTimer.Stop()
+	c.loggedIn()
 	c.actor = actor
 	return nil
 }
@@ -133,18 +139,23 @@ func (c *socket) publish(raw json.RawMessage) {
 	}
 	var refused error = refusal.ErrNotAuthenticated
 	if c.actor.PubKey != "" {
-		refused = c.server.spendOn(c.actor, e)
+		refused = c.server.spend(c.actor.PubKey, limit.ForEvent(e.Kind))
 	}
 	if refused != nil {
-		c.answer(e.ID, refused)
+		c.answer(e.ID, "", refused)
 		return
 	}
-	weight := int64(max(len(raw), minEventBytes))
+	weight := int64(min(max(len(raw), minEventBytes), maxInFlight))
 	if c.inFlight.Acquire(c.ctx, weight) != nil {
 		return
 	}
-	done := func(err error) {
-		c.answer(e.ID, err)
+	began := time.Now()
+	done := func(answer string, err error) {
+		if err == nil {
+			c.server.attendance.note(e, c.server.Store.State())
+		}
+		c.server.metrics.published(err, began)
+		c.answer(e.ID, answer, err)
 		c.inFlight.Release(weight)
 	}
 	actor, before, queued := c.actor, c.lastEvent, make(chan struct{})
@@ -156,10 +167,10 @@ func (c *socket) publish(raw json.RawMessage) {
 			<-before
 		}
 		if err != nil {
-			done(err)
+			done("", err)
 			return
 		}
-		c.server.Pipeline.Submit(verified, done)
+		c.server.Pipeline.Submit(verified, func(err error) { done(verified.Answer, err) })
 	})
 }
 
@@ -168,14 +179,15 @@ func (c *socket) filters(raw []json.RawMessage, via route) ([]event.Filter, erro
 	if c.actor.PubKey == "" {
 		return nil, refusal.ErrNotAuthenticated
 	}
-	if err := c.server.Limiter.Spend(c.actor.PubKey, limit.Reads); err != nil {
+	if err := c.server.spend(c.actor.PubKey, limit.Reads); err != nil {
 		return nil, err
 	}
-	filters, err := parseFilters(c.actor, raw, via)
+	state := c.server.Store.State()
+	filters, err := parseFilters(state, c.actor, raw, via)
 	if err != nil {
 		return nil, err
 	}
-	return filters, narrow(c.server.Store.State(), c.actor, filters)
+	return filters, narrow(state, c.actor, filters)
 }
 
 func (c *socket) count(id string, raw []json.RawMessage) error {

@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	"buzz/core/event"
 	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/refusal"
+	"buzz/relayd/internal/store"
 )
 
 // The limits on one request to read.
@@ -26,7 +28,7 @@ const (
 )
 
 // parseFilters reads and checks the filters of one request.
-func parseFilters(viewer access.Actor, raw []json.RawMessage, via route) ([]event.Filter, error) {
+func parseFilters(state *access.State, viewer access.Actor, raw []json.RawMessage, via route) ([]event.Filter, error) {
 	if len(raw) == 0 || len(raw) > maxFilters {
 		return nil, refusal.Invalidf("a request has 1 to %d filters", maxFilters)
 	}
@@ -36,16 +38,19 @@ func parseFilters(viewer access.Actor, raw []json.RawMessage, via route) ([]even
 		if err := f.UnmarshalJSON(raw[i]); err != nil {
 			return nil, err
 		}
-		if err := checkFilter(f, &filters[0], via); err != nil {
+		if via != viaHTTP {
+			f.View = event.View{}
+		}
+		if err := cmp.Or(checkFilter(f, &filters[0], via), checkView(f)); err != nil {
 			return nil, err
 		}
-		if (via == viaHTTP || f.Channels == nil) && access.Gated(viewer, f) {
+		if (via == viaHTTP && !selects(f) || via != viaHTTP && f.Channels == nil) && access.Gated(viewer, f) {
 			return nil, refusal.ErrGated
 		}
 		slices.Sort(f.Channels)
 		f.Channels = slices.Compact(f.Channels)
 	}
-	return filters, nil
+	return filters, checkScope(state, viewer, filters)
 }
 
 // checkFilter checks f by itself and against the first filter of its request.
@@ -55,7 +60,9 @@ func checkFilter(f, first *event.Filter, via route) error {
 			return refusal.Invalidf("only single-letter tags can be filtered")
 		}
 	}
-	switch {
+	switch _, skipped := store.Rows(f); {
+	case f.Page < 0 || skipped > store.MaxSkipped:
+		return refusal.Invalidf("page counts from 1, and skips at most %d rows; go on with until and before_id", store.MaxSkipped)
 	case len(f.OtherTags) > maxOtherTags:
 		return refusal.Invalidf("too many tag conditions in one filter")
 	case f.Limit != nil && *f.Limit < 0:
@@ -102,5 +109,5 @@ func revoked(state *access.State, viewer access.Actor, filters []event.Filter) b
 }
 
 func sees(state *access.State, viewer access.Actor, c event.ChannelID) bool {
-	return state.Channels[c] != nil && state.CanSee(viewer, access.InChannel(c))
+	return state.Channel(c) != nil && state.CanSee(viewer, access.InChannel(c))
 }

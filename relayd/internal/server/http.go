@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"buzz/core/event"
@@ -15,7 +16,6 @@ import (
 	"buzz/relayd/internal/ingest"
 	"buzz/relayd/internal/limit"
 	"buzz/relayd/internal/refusal"
-	"buzz/relayd/internal/store"
 )
 
 const (
@@ -38,6 +38,9 @@ type endpoint func(http.ResponseWriter, *call) error
 // signed serves next to any key that logs in.
 func (s *Server) signed(next endpoint) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
+		if !s.hears(w, r) {
+			return
+		}
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 		if err != nil {
 			status := http.StatusBadRequest
@@ -49,7 +52,7 @@ func (s *Server) signed(next endpoint) http.HandlerFunc {
 		}
 		c := &call{Request: r, body: body}
 		if c.actor, c.url, err = s.logins.Check(r, body); err != nil {
-			writeError(w, http.StatusUnauthorized, "auth-required: "+err.Error())
+			s.refuseLogin(w, r, err)
 			return
 		}
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(answerTimeout)) // fails only once it is closed
@@ -59,17 +62,51 @@ func (s *Server) signed(next endpoint) http.HandlerFunc {
 	}
 }
 
+// hears reports whether r's address may still try to log in, and refuses r if not.
+func (s *Server) hears(w http.ResponseWriter, r *http.Request) bool {
+	err := s.Limiter.Hear(s.address(r))
+	if err != nil {
+		writeRefusal(w, r, s.explain(err))
+	}
+	return err == nil
+}
+
+func (s *Server) refuseLogin(w http.ResponseWriter, r *http.Request, reason error) {
+	s.turnedAway(s.address(r), reason)
+	writeError(w, http.StatusUnauthorized, "auth-required: "+reason.Error())
+}
+
+// admit lets a member make a request, and charges it to a quota.
+func (s *Server) admit(r *http.Request, a access.Actor, q limit.Quota) error {
+	if err := s.Pipeline.Admit(r.Context(), a); err != nil {
+		s.turnedAway(s.address(r), err)
+		return err
+	}
+	return s.spend(a.PubKey, q)
+}
+
 // members serves next only to those whom the relay admits.
 func (s *Server) members(next endpoint) endpoint {
 	return func(w http.ResponseWriter, c *call) error {
-		if err := s.Pipeline.Admit(c.Context(), c.actor); err != nil {
-			return err
-		}
-		if err := s.Limiter.Spend(c.actor.PubKey, limit.ForCall(s.Store.State().IsAgent(c.actor))); err != nil {
+		if err := s.admit(c.Request, c.actor, limit.Calls); err != nil {
 			return err
 		}
 		return next(w, c)
 	}
+}
+
+// managers serves next only to the community's owner and admins.
+func (s *Server) managers(next endpoint) endpoint {
+	return s.members(func(w http.ResponseWriter, c *call) error {
+		state := s.Store.State()
+		if !state.Role(c.actor.PubKey).Manages() {
+			return refusal.ErrNotManager
+		}
+		if err := state.Permit(c.actor.PubKey, event.AdminUsers); err != nil {
+			return err
+		}
+		return next(w, c)
+	})
 }
 
 func (c *call) decode(v any) error {
@@ -79,26 +116,17 @@ func (c *call) decode(v any) error {
 	return nil
 }
 
-func (c *call) filters() ([]event.Filter, error) {
-	var raw []json.RawMessage
-	if err := c.decode(&raw); err != nil {
-		return nil, err
-	}
-	return parseFilters(c.actor, raw, viaHTTP)
-}
-
 func (s *Server) postEvent(w http.ResponseWriter, c *call) error {
 	var e event.Event
 	if err := c.decode(&e); err != nil {
 		return err
 	}
-	if e.Kind == kind.Presence {
-		return refusal.Invalidf("kind %d is only accepted via WebSocket", e.Kind)
-	}
-	if err := s.spendOn(c.actor, &e); err != nil {
+	if err := s.admitEvent(c, e.Kind); err != nil {
 		return err
 	}
-	err := s.Pipeline.Publish(c.Context(), c.actor, &e)
+	began := time.Now()
+	answer, err := s.Pipeline.Publish(c.Context(), c.actor, &e)
+	s.metrics.published(err, began)
 	if r := refusal.Of(err); err != nil && (r == nil || r.Prefix != refusal.Duplicate) {
 		return err
 	}
@@ -106,66 +134,34 @@ func (s *Server) postEvent(w http.ResponseWriter, c *call) error {
 		ID       event.ID `json:"event_id"`
 		Accepted bool     `json:"accepted"`
 		Message  string   `json:"message"`
-	}{e.ID, ingest.Accepted(err), s.verdict(err)})
+	}{e.ID, ingest.Accepted(err), s.verdict(answer, err)})
 	return nil
 }
 
-// spendOn charges a for publishing e, on whichever route.
-func (s *Server) spendOn(a access.Actor, e *event.Event) error {
-	return s.Limiter.Spend(a.PubKey, limit.ForEvent(e.Kind, s.Store.State().IsAgent(a)))
-}
-
-func (s *Server) postQuery(w http.ResponseWriter, c *call) error {
-	filters, err := c.filters()
-	if err != nil {
+func (s *Server) admitEvent(c *call, k kind.Kind) error {
+	if k == kind.JoinRequest {
+		s.Limiter.Stranger(s.address(c.Request))
+		return s.spend(c.actor.PubKey, limit.Claims)
+	}
+	if err := s.admit(c.Request, c.actor, limit.Calls); err != nil {
 		return err
 	}
-	result, err := s.Store.Query(c.Context(), c.actor, filters)
-	if err != nil {
-		return err
+	if k == kind.Presence || k == kind.AgentPresence || k == kind.GiftWrap {
+		return refusal.Invalidf("kind %d is only accepted via WebSocket", k)
 	}
-	w.Header().Set("Content-Type", "application/json")
-	// A failed write fails every later one, so only the last is checked.
-	_, _ = io.WriteString(w, "[")
-	separator := ""
-	err = result.Each(c.Context(), func(row store.Row) error {
-		_, _ = io.WriteString(w, separator)
-		separator = ","
-		_, err := w.Write(row.Body)
-		return err
-	})
-	if err != nil {
-		s.Log.Warn("send the answer to a query", "error", err)
-		panic(http.ErrAbortHandler) // so that a part is not taken for the whole
-	}
-	_, _ = io.WriteString(w, "]")
-	return nil
-}
-
-type count struct {
-	Count int64 `json:"count"`
-}
-
-func (s *Server) postCount(w http.ResponseWriter, c *call) error {
-	filters, err := c.filters()
-	if err != nil {
-		return err
-	}
-	n, err := s.Store.Count(c.Context(), c.actor, filters)
-	if err == nil {
-		writeJSON(w, http.StatusOK, count{n})
-	}
-	return err
+	return s.spend(c.actor.PubKey, limit.ForEvent(k))
 }
 
 func writeRefusal(w http.ResponseWriter, req *http.Request, r *refusal.Error) {
 	switch {
 	case r == refusal.ErrNotRelayMember:
 		writeError(w, http.StatusForbidden, "relay_membership_required")
-	case r == refusal.ErrGated:
-		writeError(w, http.StatusForbidden, r.Error())
-	case r.Prefix == refusal.Restricted && req.URL.Path != "/events":
+	case r.Prefix == refusal.Restricted && strings.HasPrefix(req.URL.Path, "/api/"):
 		writeError(w, http.StatusForbidden, r.Reason)
+	case r.Denied, r.Prefix == refusal.Forbidden:
+		writeError(w, http.StatusForbidden, r.Error())
+	case r.Prefix == refusal.Conflict:
+		writeError(w, http.StatusConflict, r.Error())
 	case r.Prefix == refusal.RateLimited:
 		w.Header().Set("Retry-After", strconv.Itoa(int(r.Wait.Seconds())))
 		writeError(w, http.StatusTooManyRequests, r.Error())

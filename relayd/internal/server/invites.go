@@ -1,23 +1,92 @@
 package server
 
 import (
+	"cmp"
 	_ "embed" // for the invite page
 	"html/template"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/google/uuid"
 
 	"buzz/core/event"
 	"buzz/relayd/internal/ingest"
 	"buzz/relayd/internal/limit"
+	"buzz/relayd/internal/store"
 )
 
 //go:embed invite.html
 var inviteHTML string
 
 var inviteTemplate = template.Must(template.New("invite").Parse(inviteHTML))
+
+func (s *Server) inviteRoutes(mux *http.ServeMux) {
+	mux.HandleFunc("GET /invite/{code}", s.invitePage)
+	mux.HandleFunc("GET /invite/{code}/{$}", s.invitePage)
+	mux.HandleFunc("GET /api/join-policy", s.getPolicy)
+	mux.HandleFunc("POST /api/invites/accept-policy", s.acceptPolicy)
+	mux.Handle("POST /api/invites", s.signed(s.members(s.postInvite)))
+	mux.Handle("GET /api/invites", s.signed(s.managers(s.getInvites)))
+	mux.Handle("POST /api/invites/revoke", s.signed(s.managers(s.postRevoke)))
+	mux.Handle("POST /api/invites/claim", s.signed(s.postClaim))
+	mux.Handle("GET /api/membership", s.signed(s.getMembership))
+}
+
+func (s *Server) getInvites(w http.ResponseWriter, c *call) error {
+	type row struct {
+		ID        string       `json:"id"`
+		CreatedBy event.PubKey `json:"created_by"`
+		ExpiresAt int64        `json:"expires_at"`
+		MaxUses   *int         `json:"max_uses"`
+		Uses      int          `json:"uses"`
+	}
+	invites, err := s.Store.Invites(c.Context())
+	if err == nil {
+		writeJSON(w, http.StatusOK, rowsOf(invites, func(i store.Invite) row { return row{i.Hash, i.CreatedBy, i.ExpiresAt, orNull(i.MaxUses), i.Uses} }))
+	}
+	return err
+}
+
+func (s *Server) postRevoke(w http.ResponseWriter, c *call) error {
+	var request struct {
+		ID string `json:"id"`
+	}
+	err := c.decode(&request)
+	if err == nil {
+		err = s.Pipeline.Revoke(c.Context(), c.actor.PubKey, request.ID)
+	}
+	if err == nil {
+		writeJSON(w, http.StatusOK, request)
+	}
+	return err
+}
+
+// getMembership tells any key where it stands, and so what has become of its request to join.
+func (s *Server) getMembership(w http.ResponseWriter, c *call) error {
+	state, key, status := s.Store.State(), c.actor.PubKey, "member"
+	asked, err := s.Store.Asked(c.Context(), key)
+	switch {
+	case err != nil:
+		return err
+	case state.Banned(key):
+		status = "banned"
+	case asked:
+		status = "requested"
+	case !state.Belongs(key):
+		status = "stranger"
+	}
+	if status != "member" {
+		s.Limiter.Stranger(s.address(c.Request))
+	}
+	if err := s.spend(key, limit.Calls); err != nil {
+		return err
+	}
+	writeJSON(w, http.StatusOK, struct {
+		Status string     `json:"status"`
+		Role   event.Role `json:"role,omitempty"`
+	}{status, state.Members[key]})
+	return nil
+}
 
 func (s *Server) postInvite(w http.ResponseWriter, c *call) error {
 	request := struct {
@@ -29,32 +98,39 @@ func (s *Server) postInvite(w http.ResponseWriter, c *call) error {
 			return err
 		}
 	}
+	origin := cmp.Or(s.URL, &url.URL{Scheme: c.url.Scheme, Host: c.url.Host}).String()
 	invite, err := s.Pipeline.Mint(c.Context(), c.actor.PubKey, request.Seconds, request.MaxUses)
 	if err != nil {
 		return err
 	}
 	writeJSON(w, http.StatusOK, struct {
+		ID        string `json:"id"`
 		Code      string `json:"code"`
 		ExpiresAt int64  `json:"expires_at"`
 		MaxUses   *int   `json:"max_uses"`
 		Remaining *int   `json:"uses_remaining"`
 		URL       string `json:"url"`
-	}{invite.Code, invite.ExpiresAt, request.MaxUses, request.MaxUses, inviteLink(c.url.Scheme, c.url.Host, invite.Code)})
+	}{ingest.InviteID(invite.Code), invite.Code, invite.ExpiresAt, request.MaxUses, request.MaxUses, inviteLink(origin, invite.Code)})
 	return nil
 }
 
 func (s *Server) postClaim(w http.ResponseWriter, c *call) error {
-	if err := s.Limiter.Spend(c.actor.PubKey, limit.Claims); err != nil {
+	if err := s.spend(c.actor.PubKey, limit.Claims); err != nil {
 		return err
 	}
 	var request struct {
-		Code string `json:"code"`
+		Code    string `json:"code"`
+		Receipt string `json:"policy_receipt"`
 	}
 	if err := c.decode(&request); err != nil {
 		return err
 	}
+	if s.Policy != (JoinPolicy{}) && request.Receipt != s.Policy.receipt(request.Code) && s.Store.State().Members[c.actor.PubKey] == "" {
+		return errPolicy
+	}
 	claim, err := s.Pipeline.Claim(c.Context(), c.actor.PubKey, request.Code)
 	if err != nil {
+		s.turnedAway(s.address(c.Request), err)
 		return err
 	}
 	status := "already_member"
@@ -72,11 +148,8 @@ func (s *Server) postClaim(w http.ResponseWriter, c *call) error {
 
 // invitePage does not look the code up, so it cannot be used to try codes.
 func (s *Server) invitePage(w http.ResponseWriter, r *http.Request) {
-	scheme, code := "http", r.PathValue("code")
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
-		scheme = "https"
-	}
-	handover := url.Values{"relay": {strings.Replace(scheme, "http", "ws", 1) + "://" + r.Host}, "code": {code}}
+	origin, code := s.origin(r), r.PathValue("code")
+	handover := url.Values{"relay": {socketURL(origin)}, "code": {code}}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "no-referrer")
@@ -84,9 +157,7 @@ func (s *Server) invitePage(w http.ResponseWriter, r *http.Request) {
 	_ = inviteTemplate.Execute(w, struct { // fails only if the client has gone
 		Name, Link string
 		Handover   template.URL
-	}{s.Store.Community().Name, inviteLink(scheme, r.Host, code), template.URL("buzz://join?" + handover.Encode())})
+	}{s.Store.Community().Name, inviteLink(origin, code), template.URL("buzz://join?" + handover.Encode())})
 }
 
-func inviteLink(scheme, host, code string) string {
-	return scheme + "://" + host + "/invite/" + url.PathEscape(code)
-}
+func inviteLink(origin, code string) string { return origin + "/invite/" + url.PathEscape(code) }

@@ -7,10 +7,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
 
+	"buzz/core/event"
+	"buzz/core/identity"
+	"buzz/relayd/internal/files"
 	"buzz/relayd/internal/hub"
 	"buzz/relayd/internal/ingest"
 	"buzz/relayd/internal/limit"
@@ -19,26 +23,45 @@ import (
 	"buzz/relayd/internal/store"
 )
 
-const (
-	maxConnections = 10_000
-	// shutdownGrace is how long requests under way get to finish.
-	shutdownGrace = 2 * time.Second
-)
+// shutdownGrace is how long requests under way get to finish.
+const shutdownGrace = 2 * time.Second
 
-// A Server answers clients. Its exported fields must be set before Serve.
-type Server struct {
+// Config is what a Server is made of.
+type Config struct {
+	Key      *identity.Key
 	Store    *store.Store
 	Hub      *hub.Hub
 	Pipeline *ingest.Pipeline
+	Files    *files.Library
 	Limiter  *limit.Limiter // nil for no limits
 	Log      *slog.Logger
 
-	logins login.HTTP
+	URL            *url.URL // the public address, in its http form; nil to go by each request
+	Origins        []string // the web pages that may call; nil for all
+	PairingURL     string
+	Policy         JoinPolicy
+	MaxConnections int
+	MaxFrameBytes  int
+}
+
+// A Server answers clients.
+type Server struct {
+	Config
+	logins     login.HTTP
+	attendance attendance
+	metrics    measures
 
 	mu      sync.Mutex // guards the rest
 	stopped bool
 	sockets int
 	work    sync.WaitGroup // requests and sockets
+}
+
+// New returns a Server. It must come before the pipeline's first change.
+func New(config Config) *Server {
+	s := &Server{Config: config}
+	s.metrics, s.Pipeline.OnShutOut = newMeasures(s), s.attendance.shutOut
+	return s
 }
 
 // Serve answers on l until ctx ends, then closes l and every connection and
@@ -93,67 +116,48 @@ func (s *Server) enter() bool {
 func (s *Server) countSocket(n int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.sockets+n > maxConnections {
+	if s.sockets+n > s.MaxConnections {
 		return false
 	}
 	s.sockets += n
 	return true
 }
 
-// routes returns the handler. Its sockets last until ctx ends.
-func (s *Server) routes(ctx context.Context) http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-			s.upgrade(ctx, w, r)
-		} else {
-			s.info(w, r)
-		}
-	})
-	mux.HandleFunc("GET /info", s.info)
-	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok")) })
-	mux.HandleFunc("GET /invite/{code}", s.invitePage)
-	mux.HandleFunc("GET /invite/{code}/{$}", s.invitePage)
-	mux.Handle("POST /events", s.signed(s.members(s.postEvent)))
-	mux.Handle("POST /query", s.signed(s.members(s.postQuery)))
-	mux.Handle("POST /count", s.signed(s.members(s.postCount)))
-	mux.Handle("POST /api/invites", s.signed(s.members(s.postInvite)))
-	mux.Handle("POST /api/invites/claim", s.signed(s.postClaim))
-
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.enter() {
-			writeError(w, http.StatusServiceUnavailable, "the relay is stopping")
-			return
-		}
-		defer s.work.Done()
-		// Any origin may call, because a login is a signature and never a cookie.
-		w.Header().Set("Access-Control-Allow-Origin", "*")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if r.Method == http.MethodOptions {
-			w.Header().Set("Access-Control-Allow-Methods", "GET, POST")
-			w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type, X-Auth-Tag")
-			w.WriteHeader(http.StatusNoContent)
-			return
-		}
-		mux.ServeHTTP(w, r)
-	})
+func (s *Server) openSockets() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sockets
 }
 
 // explain returns what a client is told of err. A fault is logged instead.
 func (s *Server) explain(err error) *refusal.Error {
-	if r := refusal.Of(err); r != nil {
-		return r
-	}
-	if !errors.Is(err, context.Canceled) {
+	r := refusal.Of(err)
+	if r == nil {
+		if r = refusal.ErrInternal; errors.Is(err, context.Canceled) {
+			return r
+		}
 		s.Log.Error("answer a client", "error", err)
 	}
-	return refusal.ErrInternal
+	s.metrics.refused(r)
+	return r
 }
 
 // verdict returns the text of the OK for the outcome of publishing.
-func (s *Server) verdict(err error) string {
+func (s *Server) verdict(answer string, err error) string {
 	if err == nil {
-		return ""
+		return answer
 	}
 	return strings.TrimSpace(s.explain(err).Error())
+}
+
+// spend charges key for one use, on whichever route.
+func (s *Server) spend(key event.PubKey, q limit.Quota) error {
+	return s.Limiter.Spend(key, s.Store.State().Tier(key), q)
+}
+
+// turnedAway counts a login that has failed, or has not led to a member.
+func (s *Server) turnedAway(from limit.Address, reason error) {
+	s.Limiter.Stranger(from)
+	s.metrics.strangers.Inc()
+	s.Log.Info("refuse a login", "address", from, "reason", reason)
 }

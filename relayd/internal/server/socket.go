@@ -13,14 +13,15 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/sync/semaphore"
 
+	"buzz/core/event"
 	"buzz/relayd/internal/access"
+	"buzz/relayd/internal/limit"
 )
 
 const (
-	maxFrameBytes = 512 << 10
-	loginTimeout  = 5 * time.Second
-	pingEvery     = 30 * time.Second
-	maxMissed     = 3 // pings
+	loginTimeout = 5 * time.Second
+	pingEvery    = 30 * time.Second
+	maxMissed    = 3 // pings
 	// partingTime is how long a socket that is ending waits for its client.
 	partingTime = 200 * time.Millisecond
 )
@@ -45,6 +46,8 @@ type socket struct {
 	stepping  *semaphore.Weighted // catch-ups take turns, so that one step is in memory
 	host      string
 	challenge string
+	from      limit.Address
+	loggedIn  func() // ends its wait for a login
 
 	// Only the handling of frames, which take turns, uses the rest.
 	loginTimer *time.Timer
@@ -57,26 +60,37 @@ type socket struct {
 
 // upgrade returns at once, so that the request's memory is freed.
 func (s *Server) upgrade(ctx context.Context, w http.ResponseWriter, r *http.Request) {
+	if !s.hears(w, r) {
+		return
+	}
+	loggedIn, err := s.Limiter.AwaitLogin(s.address(r))
+	if err != nil {
+		writeRefusal(w, r, s.explain(err))
+		return
+	}
 	if !s.countSocket(1) {
+		loggedIn()
 		writeError(w, http.StatusServiceUnavailable, "too many connections")
 		return
 	}
 	var challenge [32]byte
 	_, _ = rand.Read(challenge[:]) // never fails
 	c := &socket{
-		server: s, host: r.Host, challenge: hex.EncodeToString(challenge[:]), subs: map[string]*subscription{},
+		server: s, host: r.Host, from: s.address(r), loggedIn: loggedIn,
+		challenge: hex.EncodeToString(challenge[:]), subs: map[string]*subscription{},
 		inFlight: semaphore.NewWeighted(maxInFlight), stepping: semaphore.NewWeighted(1),
 	}
 	conn := &corkedConn{}
 	ws, err := websocket.Accept(corkingWriter{w, conn}, r, &websocket.AcceptOptions{
-		InsecureSkipVerify: true, // allows any origin; see routes
+		InsecureSkipVerify: true, // allows any origin; see allowOrigin
 		OnPongReceived:     func(context.Context, []byte) { c.missed.Store(0) },
 	})
 	if err != nil {
+		loggedIn()
 		s.countSocket(-1) // Accept has answered
 		return
 	}
-	ws.SetReadLimit(maxFrameBytes)
+	ws.SetReadLimit(int64(s.MaxFrameBytes))
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	c.ws, c.out = ws, outbox{ws: ws, conn: conn, fail: c.end}
 	s.work.Go(func() {
@@ -109,6 +123,13 @@ func (c *socket) serve() {
 	}
 	c.tasks.Wait()
 	<-parted
+	if !c.triedLogin {
+		c.server.Limiter.Stranger(c.from)
+	}
+	c.loggedIn()
+	if c.server.attendance.leave(c, c.actor.PubKey) {
+		c.server.Pipeline.Announce(event.Offline.Of(c.actor.PubKey))
+	}
 }
 
 // part sends what is queued, with the OKs still due, and says why the socket ends.
@@ -123,7 +144,8 @@ func (c *socket) part() {
 		why.Code = websocket.StatusGoingAway
 	}
 	if why == errSlowClient {
-		c.server.Log.Info("disconnect a slow client", "address", c.out.conn.RemoteAddr())
+		c.server.metrics.stalls.Inc()
+		c.server.Log.Info("disconnect a slow client", "address", c.from)
 	}
 	_ = c.ws.Close(why.Code, why.Reason) // the connection is closed whatever it returns
 }

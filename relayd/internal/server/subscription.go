@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync/atomic"
+	"time"
 
 	"buzz/relayd/internal/hub"
 	"buzz/relayd/internal/refusal"
@@ -112,6 +113,7 @@ func (s *subscription) search() error {
 
 func (s *subscription) history() error {
 	c := s.socket
+	defer c.server.metrics.reading.UpdateDuration(time.Now())
 	result, err := c.server.Store.Query(c.ctx, s.Viewer, s.Filters)
 	if err == nil {
 		err = s.send(c.ctx, result)
@@ -186,7 +188,7 @@ func (s *subscription) Live(head int64) {
 
 // Deliver implements hub.Sink.
 func (s *subscription) Deliver(d *hub.Delivery) {
-	if d.Event.Kind.Ephemeral() {
+	if d.Passing {
 		s.sendEvent(d.Body, 0)
 	} else {
 		s.sendEvent(d.Body, d.Seq)

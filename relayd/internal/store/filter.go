@@ -24,6 +24,7 @@ const everyKind = `(WITH RECURSIVE k (kind) AS (
 type query struct {
 	view
 	viewer access.Actor
+	thread event.ID // if set, only the replies under this root match
 	args   []any
 }
 
@@ -55,7 +56,9 @@ func (q *query) from(f *event.Filter) string {
 		if f.Channels == nil || len(audiences) > maxSearchChannels {
 			audiences = nil
 		}
-		source, where = searchSource, append(where, searchMatch+q.arg(searchExpression(search.Phrases(f.Search), audiences)))
+		source, where = searchSource, append(where, searchMatch+q.arg(searchExpression(search.Phrases(f.Search), f.SearchMode == event.SearchPrefix, audiences)))
+	case q.thread != "":
+		source, where = eventsVia("events_by_root"), append(where, "e.root != ''", "e.root = "+q.arg(q.thread))
 	case f.IDs != nil:
 		source, where = eventsVia(""), append(where, "e.seq IN (SELECT seq FROM events WHERE "+oneOf(q, "id", f.IDs)+")")
 	case f.AfterSeq != nil:
@@ -74,7 +77,13 @@ func (q *query) from(f *event.Filter) string {
 	} else {
 		where = append(where, oneOf(q, "e.kind", f.Kinds))
 	}
-	if f.IDs != nil && f.Search != "" {
+	switch most, listed := q.state.ScopeExceptions(q.viewer.PubKey); {
+	case !most:
+		where = append(where, oneOf(q, "+e.kind", listed))
+	case listed != nil:
+		where = append(where, "NOT "+oneOf(q, "e.kind", listed))
+	}
+	if f.IDs != nil && (f.Search != "" || q.thread != "") {
 		where = append(where, oneOf(q, "e.id", f.IDs))
 	}
 	if f.Authors != nil {

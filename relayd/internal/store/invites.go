@@ -1,7 +1,9 @@
 package store
 
 import (
+	"context"
 	"database/sql"
+	"time"
 
 	"buzz/core/event"
 	"buzz/relayd/internal/audit"
@@ -16,27 +18,42 @@ type Invite struct {
 	Uses      int
 }
 
+const selectInvites = `SELECT hash, created_by, expires_at, max_uses, uses FROM invites`
+
+func scanInvite(r *sql.Rows, i *Invite) error {
+	return r.Scan(&i.Hash, &i.CreatedBy, &i.ExpiresAt, &i.MaxUses, &i.Uses)
+}
+
 // AddInvite stores a new invite.
-func (tx *Tx) AddInvite(i Invite) error {
-	err := tx.exec(`INSERT INTO invites (hash, created_by, expires_at, max_uses, uses) VALUES ($1, $2, $3, $4, 0)`,
-		i.Hash, string(i.CreatedBy), i.ExpiresAt, i.MaxUses)
-	if err != nil {
-		return err
-	}
-	return tx.record(audit.InviteCreated, i.CreatedBy, i.Hash, "")
+func (tx *Tx) AddInvite(i Invite) {
+	tx.exec(`INSERT INTO invites (hash, created_by, expires_at, max_uses, uses) VALUES ($1, $2, $3, $4, 0)`,
+		i.Hash, i.CreatedBy, i.ExpiresAt, i.MaxUses)
+	tx.record(audit.InviteCreated, i.CreatedBy, i.Hash, "")
 }
 
 // Invite returns the invite with the given hash, or nil.
-func (tx *Tx) Invite(hash string) (*Invite, error) {
-	return first(tx.session, func(r *sql.Rows, i *Invite) error {
-		return r.Scan(&i.Hash, &i.CreatedBy, &i.ExpiresAt, &i.MaxUses, &i.Uses)
-	}, `SELECT hash, created_by, expires_at, max_uses, uses FROM invites WHERE hash = $1`, hash)
+func (tx *Tx) Invite(hash string) *Invite {
+	return one(tx, scanInvite, selectInvites+` WHERE hash = $1`, hash)
+}
+
+// InvitesBy returns the invites that key has made.
+func (tx *Tx) InvitesBy(key event.PubKey) []Invite {
+	return all(tx, scanInvite, selectInvites+` WHERE created_by = $1`, key)
 }
 
 // UseInvite counts one use of an invite.
-func (tx *Tx) UseInvite(hash string, by event.PubKey) error {
-	if err := tx.exec(`UPDATE invites SET uses = uses + 1 WHERE hash = $1`, hash); err != nil {
-		return err
-	}
-	return tx.record(audit.InviteClaimed, by, hash, "")
+func (tx *Tx) UseInvite(hash string, by event.PubKey) {
+	tx.exec(`UPDATE invites SET uses = uses + 1 WHERE hash = $1`, hash)
+	tx.record(audit.InviteClaimed, by, hash, "")
+}
+
+// RevokeInvite forgets an invite.
+func (tx *Tx) RevokeInvite(hash string, by event.PubKey) {
+	tx.exec(`DELETE FROM invites WHERE hash = $1`, hash)
+	tx.record(audit.InviteRevoked, by, hash, "")
+}
+
+// Invites returns those that can still be used, the first to expire first.
+func (s *Store) Invites(ctx context.Context) ([]Invite, error) {
+	return lookUp(ctx, s, scanInvite, selectInvites+` WHERE expires_at > $1 AND (max_uses = 0 OR uses < max_uses) ORDER BY expires_at, hash`, time.Now().Unix())
 }

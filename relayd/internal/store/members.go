@@ -1,23 +1,33 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
 	"fmt"
+	"time"
 
 	"buzz/core/event"
-	"buzz/core/kind"
 	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/audit"
 )
 
-func loadState(s *session) (*access.State, error) {
-	state := &access.State{
-		Members: access.Roles{}, Owners: map[event.PubKey]event.PubKey{}, Channels: map[event.ChannelID]*access.Channel{},
+const personColumns = `pubkey, add_policy, archived, banned_until, ban_reason, muted_until, mute_reason, restrained_by, restrained_at, owner, scopes, withdrawn, tier`
+
+func personFields(key *event.PubKey, p *access.Person) []any {
+	return []any{
+		key, &p.AddPolicy, &p.Archived, &p.Ban.Until, &p.Ban.Reason, &p.TimeOut.Until, &p.TimeOut.Reason, &p.RestrainedBy, &p.RestrainedAt,
+		&p.Owner, asJSON{&p.Scopes}, &p.Withdrawn, &p.Tier,
 	}
+}
+
+func loadState(s *session) (*access.State, error) {
+	state := &access.State{Members: access.Roles{}, People: map[event.PubKey]*access.Person{}, Channels: map[event.ChannelID]*access.Channel{}}
 	var (
-		key, owner event.PubKey
-		role       event.Role
-		c          event.Channel
+		key  event.PubKey
+		role event.Role
+		p    access.Person
+		c    access.Channel
 	)
 	for _, table := range []struct {
 		query  string
@@ -25,15 +35,15 @@ func loadState(s *session) (*access.State, error) {
 		keep   func()
 	}{
 		{`SELECT pubkey, role FROM members`, []any{&key, &role}, func() { state.Members[key] = role }},
-		{`SELECT pubkey, owner FROM agents`, []any{&key, &owner}, func() { state.Owners[key] = owner }},
-		{
-			`SELECT id, name, about, type, private FROM channels`, []any{&c.ID, &c.Name, &c.About, &c.Type, &c.Private},
-			func() { state.Channels[c.ID] = &access.Channel{Channel: c, Members: access.Roles{}} },
-		},
+		{`SELECT ` + personColumns + ` FROM people`, personFields(&key, &p), func() { state.People[key], p = new(p), access.Person{} }},
+		{`SELECT ` + channelColumns + ` FROM channels`, channelFields(&c), func() {
+			c.Members = access.Roles{}
+			state.Channels[c.ID] = new(c)
+		}},
 		{
 			`SELECT channel, pubkey, role FROM channel_members JOIN channels ON id = channel`, []any{&c.ID, &key, &role},
 			func() {
-				if channel := state.Channels[c.ID]; channel != nil {
+				if channel := state.Channels[c.ID]; channel != nil { // a running relay may have added it since
 					channel.Members[key] = role
 				}
 			},
@@ -50,60 +60,55 @@ func loadState(s *session) (*access.State, error) {
 	return state, nil
 }
 
-// SetMember puts m in the community, on the word of actor.
-func (tx *Tx) SetMember(m event.Member, actor event.PubKey) error {
+// SetMember puts m in the community on the word of actor, or takes m out if it has no role.
+func (tx *Tx) SetMember(m event.Member, actor event.PubKey) {
 	tx.pending.state = tx.State().WithMember(m)
-	err := tx.exec(`INSERT INTO members (pubkey, role) VALUES ($1, $2)
-		ON CONFLICT (pubkey) DO UPDATE SET role = excluded.role`, string(m.PubKey), string(m.Role))
-	if err != nil {
-		return err
+	if m.Role == "" {
+		tx.exec(`DELETE FROM members WHERE pubkey = $1`, m.PubKey)
+	} else {
+		tx.exec(`INSERT INTO members (pubkey, role, added_by, added_at) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (pubkey) DO UPDATE SET role = excluded.role`, m.PubKey, m.Role, actor, time.Now().Unix())
 	}
-	return tx.record(audit.MemberSet, actor, string(m.PubKey), string(m.Role))
+	tx.record(audit.MemberSet, actor, string(m.PubKey), string(m.Role))
+}
+
+// A Member is a member of the community, with how they came in.
+type Member struct {
+	event.Member
+	AddedBy event.PubKey
+	AddedAt int64
+}
+
+// Members returns the community's members, oldest first.
+func (s *Store) Members(ctx context.Context) ([]Member, error) {
+	return lookUp(ctx, s, func(r *sql.Rows, m *Member) error { return r.Scan(&m.PubKey, &m.Role, &m.AddedBy, &m.AddedAt) },
+		`SELECT pubkey, role, added_by, added_at FROM members ORDER BY added_at, pubkey`)
+}
+
+// ChangePerson changes what is known of key.
+func (tx *Tx) ChangePerson(key event.PubKey, change func(*access.Person)) {
+	p := *tx.State().Person(key)
+	change(&p)
+	tx.pending.state = tx.State().WithPerson(key, p)
+	tx.exec(upsert("people", personColumns), personFields(&key, &p)...)
 }
 
 // AddAgent records the owner of an agent that has none.
-func (tx *Tx) AddAgent(agent, owner event.PubKey) error {
-	tx.pending.state = tx.State().WithAgent(agent, owner)
-	if err := tx.exec(`INSERT INTO agents (pubkey, owner) VALUES ($1, $2)`, string(agent), string(owner)); err != nil {
-		return err
+func (tx *Tx) AddAgent(agent, owner event.PubKey) {
+	tx.ChangePerson(agent, func(p *access.Person) { p.Owner = owner })
+	tx.record(audit.AgentAttested, owner, string(agent), "")
+}
+
+// SetHandle gives key a NIP-05 address, unless another has it. Key loses the one it had.
+func (tx *Tx) SetHandle(key event.PubKey, handle string) {
+	tx.exec(`DELETE FROM handles WHERE pubkey = $1`, key)
+	if handle != "" {
+		tx.exec(`INSERT INTO handles (handle, pubkey) VALUES ($1, $2) ON CONFLICT DO NOTHING`, handle, key)
 	}
-	return tx.record(audit.AgentAttested, owner, string(agent), "")
 }
 
-// AddChannel creates c, without members.
-func (tx *Tx) AddChannel(c event.Channel) error {
-	tx.pending.state = tx.State().WithChannel(c)
-	return tx.exec(`INSERT INTO channels (id, name, about, type, private) VALUES ($1, $2, $3, $4, $5)`,
-		string(c.ID), c.Name, c.About, string(c.Type), c.Private)
-}
-
-// SetChannelMember puts m in a channel, or takes m out if it has no role.
-func (tx *Tx) SetChannelMember(id event.ChannelID, m event.Member) error {
-	tx.pending.state = tx.State().WithChannelMember(id, m)
-	if m.Role == "" {
-		return tx.exec(`DELETE FROM channel_members WHERE channel = $1 AND pubkey = $2`, string(id), string(m.PubKey))
-	}
-	return tx.exec(`INSERT INTO channel_members (channel, pubkey, role) VALUES ($1, $2, $3)
-		ON CONFLICT (channel, pubkey) DO UPDATE SET role = excluded.role`, string(id), string(m.PubKey), string(m.Role))
-}
-
-// A List names one of the lists that the relay signs.
-type List struct {
-	Kind    kind.Kind
-	Channel event.ChannelID // "" for the roster
-}
-
-// MarkStale notes that l must be signed anew.
-func (tx *Tx) MarkStale(l List) error {
-	return tx.exec(`INSERT INTO stale_lists (kind, channel) VALUES ($1, $2) ON CONFLICT DO NOTHING`, int64(l.Kind), string(l.Channel))
-}
-
-// TakeStale returns the lists that MarkStale noted, and forgets them.
-func (tx *Tx) TakeStale() ([]List, error) {
-	lists, err := collect(tx.session, func(r *sql.Rows, l *List) error { return r.Scan(&l.Kind, &l.Channel) },
-		`SELECT kind, channel FROM stale_lists`)
-	if len(lists) == 0 {
-		return nil, err
-	}
-	return lists, tx.exec(`DELETE FROM stale_lists`)
+// Handle returns the key that has a NIP-05 address, or "".
+func (s *Store) Handle(ctx context.Context, handle string) (event.PubKey, error) {
+	keys, err := lookUp(ctx, s, scanValue[event.PubKey], `SELECT pubkey FROM handles WHERE handle = $1`, handle)
+	return cmp.Or(keys...), err
 }

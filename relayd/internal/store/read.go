@@ -17,8 +17,11 @@ const (
 	MaxRows           = 1000
 	defaultSearchRows = 100
 	maxSearchRows     = 500
+	// MaxSkipped is how many rows the pages before the one asked for may have.
+	MaxSkipped = 100_000
 	// rankedMatches is how many of the newest matches a search ranks, so that a
-	// common word costs no more in a long history than in a short one.
+	// common word costs no more in a long history than in a short one. Older
+	// matches follow them, newest first.
 	rankedMatches = 1000
 
 	// One step of a catch-up finds at most stepRows events for each filter,
@@ -31,58 +34,88 @@ const (
 type match struct {
 	seq       int64
 	createdAt int64
-	id        string
+	id        event.ID
+	score     float64 // of a search; lower is better
 }
 
-func scanMatch(r *sql.Rows, m *match) error { return r.Scan(&m.seq, &m.createdAt, &m.id) }
-func scanSeq(r *sql.Rows, seq *int64) error { return r.Scan(seq) }
+const selectMatch = `SELECT e.seq, e.created_at, e.id, 0`
+
+func scanMatch(r *sql.Rows, m *match) error { return r.Scan(&m.seq, &m.createdAt, &m.id, &m.score) }
+
+func newestFirst(a, b match) int {
+	return cmp.Or(cmp.Compare(b.createdAt, a.createdAt), cmp.Compare(a.id, b.id))
+}
+
+// distinct returns the numbers of matches in order, each once.
+func distinct(matches []match) []int64 {
+	seqs, seen := make([]int64, 0, len(matches)), make(map[int64]bool, len(matches))
+	for _, m := range matches {
+		if !seen[m.seq] {
+			seqs, seen[m.seq] = append(seqs, m.seq), true
+		}
+	}
+	return seqs
+}
 
 // Query finds what viewer can see of the events that match any filter: newest
 // first, or best first if the filters search.
 func (s *Store) Query(ctx context.Context, viewer access.Actor, filters []event.Filter) (result *Result, err error) {
 	err = s.read(ctx, func(v view) error {
-		var all []match
-		for i := range filters {
-			q := &query{view: v, viewer: viewer}
-			text := q.page(&filters[i])
-			matches, err := collect(v.session, scanMatch, text, q.args...)
-			if err != nil {
-				return err
-			}
-			all = append(all, matches...)
+		matches, err := v.union(viewer, filters)
+		if err == nil {
+			result, err = s.newResult(v, distinct(matches), v.head)
 		}
-		if len(filters) > 1 && filters[0].Search == "" {
-			slices.SortFunc(all, func(a, b match) int { return cmp.Or(cmp.Compare(b.createdAt, a.createdAt), cmp.Compare(a.id, b.id)) })
-		}
-		seqs, seen := make([]int64, 0, len(all)), make(map[int64]bool, len(all))
-		for _, m := range all {
-			if !seen[m.seq] {
-				seqs, seen[m.seq] = append(seqs, m.seq), true
-			}
-		}
-		result, err = s.newResult(v, seqs, v.head)
 		return err
 	})
 	return result, err
 }
 
-// page returns the statement for the rows of one filter.
-func (q *query) page(f *event.Filter) string {
-	if f.Search == "" {
-		return `SELECT e.seq, e.created_at, e.id` + q.from(f) + ` ORDER BY e.created_at DESC, e.id` + q.limit(f, MaxRows, MaxRows)
+func (v view) union(viewer access.Actor, filters []event.Filter) (all []match, err error) {
+	for i := range filters {
+		matches, err := (&query{view: v, viewer: viewer}).page(&filters[i])
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, matches...)
 	}
-	return `SELECT seq, created_at, id FROM (SELECT e.seq, e.created_at, e.id, ` + searchRank + ` AS score` + q.from(f) +
-		` ORDER BY ` + searchNewest + ` LIMIT ` + strconv.Itoa(rankedMatches) + `) AS newest ORDER BY score, created_at DESC, id` +
-		q.limit(f, defaultSearchRows, maxSearchRows)
+	if len(filters) > 1 && filters[0].Search == "" {
+		slices.SortFunc(all, newestFirst)
+	}
+	return all, nil
 }
 
-func (q *query) limit(f *event.Filter, usual, most int) string {
-	if f.Limit != nil {
-		usual = min(*f.Limit, most)
+// Rows returns how many rows a page of f has, and how many come before it.
+func Rows(f *event.Filter) (size, skipped int) {
+	if size = rows(f, MaxRows, MaxRows); f.Search != "" {
+		size = rows(f, defaultSearchRows, maxSearchRows)
 	}
-	// The sum keeps SQLite from compiling the statement again for each value.
-	return " LIMIT " + q.arg(usual) + " + 0"
+	return size, min(max(f.Page-1, 0), MaxSkipped+1) * size
 }
+
+func rows(f *event.Filter, usual, most int) int {
+	if f.Limit == nil {
+		return usual
+	}
+	return min(*f.Limit, most)
+}
+
+// page returns the rows of one filter.
+func (q *query) page(f *event.Filter) ([]match, error) {
+	size, skipped := Rows(f)
+	if f.Search == "" || f.SearchSort == event.SearchNewest {
+		return q.matches(selectMatch + q.from(f) + ` ORDER BY e.created_at DESC, e.id` + q.limit(size) + ` OFFSET ` + q.arg(skipped) + ` + 0`)
+	}
+	matches, err := q.matches(`SELECT e.seq, e.created_at, e.id, ` + searchRank + q.from(f) + ` ORDER BY ` + searchNewest + q.limit(max(rankedMatches, skipped+size)))
+	slices.SortFunc(matches[:min(rankedMatches, len(matches))], func(a, b match) int { return cmp.Or(cmp.Compare(a.score, b.score), newestFirst(a, b)) })
+	return matches[min(skipped, len(matches)):min(skipped+size, len(matches))], err
+}
+
+func (q *query) matches(text string) ([]match, error) {
+	return collect(q.session, scanMatch, text, q.args...)
+}
+
+// limit has a sum, which keeps SQLite from compiling the statement again for each value.
+func (q *query) limit(n int) string { return " LIMIT " + q.arg(n) + " + 0" }
 
 // After takes one short step of a catch-up. It finds what viewer can see of the
 // matching events numbered above after, up to the result's Covered, in order.
@@ -94,7 +127,7 @@ func (s *Store) After(ctx context.Context, viewer access.Actor, filters []event.
 			q := &query{view: v, viewer: viewer}
 			text := `SELECT e.seq` + q.from(&filters[i]) + ` AND e.seq > ` + q.arg(after) + ` AND e.seq <= ` + q.arg(covered) +
 				` ORDER BY e.seq LIMIT ` + strconv.Itoa(stepRows)
-			seqs, err := collect(v.session, scanSeq, text, q.args...)
+			seqs, err := collect(v.session, scanValue[int64], text, q.args...)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,11 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
 	"errors"
+	"strconv"
+	"strings"
 
 	"buzz/core/database"
 )
@@ -74,6 +78,9 @@ func collect[T any](s *session, scan func(*sql.Rows, *T) error, query string, ar
 	return database.Collect(rows, scan)
 }
 
+// scanValue reads a row of one column.
+func scanValue[T any](r *sql.Rows, v *T) error { return r.Scan(v) }
+
 // first returns the first row of a query, or nil.
 func first[T any](s *session, scan func(*sql.Rows, *T) error, query string, args ...any) (*T, error) {
 	all, err := collect(s, scan, query, args...)
@@ -95,4 +102,31 @@ func (s *session) number(query string, args ...any) (n int64, err error) {
 // maxSeq returns the highest number that an event has.
 func (s *session) maxSeq() (int64, error) {
 	return s.number(`SELECT COALESCE(MAX(seq), 0) FROM events`)
+}
+
+// asJSON is a column that holds the JSON of what target points at. It leaves
+// the target alone for a NULL.
+type asJSON struct{ target any }
+
+func (j asJSON) Scan(column any) error {
+	var text sql.Null[[]byte]
+	if err := text.Scan(column); err != nil || !text.Valid {
+		return err
+	}
+	return json.Unmarshal(text.V, j.target)
+}
+
+func (j asJSON) Value() (driver.Value, error) {
+	b, err := json.Marshal(j.target)
+	return string(b), err
+}
+
+// upsert returns the statement that sets a whole row, whose key is its first column.
+func upsert(table, columns string) string {
+	var values, updates []string
+	names := strings.Split(columns, ", ")
+	for i, name := range names {
+		values, updates = append(values, "$"+strconv.Itoa(i+1)), append(updates, name+" = excluded."+name)
+	}
+	return "INSERT INTO " + table + " (" + columns + ") VALUES (" + strings.Join(values, ", ") + ") ON CONFLICT (" + names[0] + ") DO UPDATE SET " + strings.Join(updates[1:], ", ")
 }

@@ -50,9 +50,13 @@ func list[T ~string | ~int | ~int64](values []T) string {
 
 // searchExpression asks for all the phrases, in any of the channels if there
 // are some. Neither can hold a quote. No phrases make one empty phrase, which
-// matches nothing.
-func searchExpression(phrases []string, channels []access.Audience) string {
-	expression := `terms:("` + strings.Join(phrases, `" AND "`) + `")`
+// matches nothing. With prefix, the last term may be the start of a longer one.
+func searchExpression(phrases []string, prefix bool, channels []access.Audience) string {
+	end := `")`
+	if prefix && len(phrases) > 0 {
+		end = `" *)`
+	}
+	expression := `terms:("` + strings.Join(phrases, `" AND "`) + end
 	if len(channels) == 0 {
 		return expression
 	}

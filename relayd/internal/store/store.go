@@ -41,11 +41,12 @@ type version struct {
 type Community struct {
 	Relay event.PubKey
 	Name  string
+	Icon  string
+	Owner event.PubKey // as last configured
 }
 
-// Open opens or creates the database at path. If open is set, its states admit
-// every key.
-func Open(ctx context.Context, path string, open bool) (*Store, error) {
+// Open opens or creates the database at path. Its states follow policy.
+func Open(ctx context.Context, path string, policy access.Policy) (*Store, error) {
 	dir, err := fs.Sub(migrations, "sqlite")
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func Open(ctx context.Context, path string, open bool) (*Store, error) {
 	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
 	}
-	if err := s.load(open); err != nil {
+	if err := s.load(policy); err != nil {
 		return nil, errors.Join(fmt.Errorf("read %s: %w", path, err), s.Close())
 	}
 	return s, nil
@@ -81,10 +82,10 @@ func (s *Store) connect(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Store) load(open bool) error {
+func (s *Store) load(policy access.Policy) error {
 	v := &version{}
-	community, err := first(s.writer, func(r *sql.Rows, c *Community) error { return r.Scan(&c.Relay, &c.Name) },
-		`SELECT relay, name FROM community`)
+	community, err := first(s.writer, func(r *sql.Rows, c *Community) error { return r.Scan(&c.Relay, &c.Name, &c.Icon, &c.Owner) },
+		`SELECT relay, name, icon, owner FROM community`)
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (s *Store) load(open bool) error {
 	if v.state, err = loadState(s.writer); err != nil {
 		return err
 	}
-	v.state.Open = open
+	v.state.Policy, v.state.Relay = policy, v.community.Relay
 	s.latest.Store(v)
 	return nil
 }
@@ -122,6 +123,9 @@ func (s *Store) Community() Community { return s.latest.Load().community }
 
 // State returns the membership as of the last commit.
 func (s *Store) State() *access.State { return s.latest.Load().state }
+
+// LastEntry returns the end of the audit chain as of the last commit.
+func (s *Store) LastEntry() audit.Entry { return s.latest.Load().lastEntry }
 
 // A view is the database as one commit left it, with the membership of that
 // same moment, so that a message written after a removal is never judged by
@@ -155,4 +159,16 @@ func (s *Store) read(ctx context.Context, fn func(view) error) (err error) {
 		}
 	}
 	return fn(v)
+}
+
+// Ping reports why the database cannot be read, or nil.
+func (s *Store) Ping(ctx context.Context) error { return s.read(ctx, func(view) error { return nil }) }
+
+// lookUp returns every row of one query.
+func lookUp[T any](ctx context.Context, s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) (rows []T, err error) {
+	err = s.read(ctx, func(v view) error {
+		rows, err = collect(v.session, scan, query, args...)
+		return err
+	})
+	return rows, err
 }

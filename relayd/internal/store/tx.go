@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"database/sql"
 	"time"
 
 	"buzz/core/event"
@@ -9,10 +11,14 @@ import (
 )
 
 // A Tx is a write in progress. It sees its own changes.
+//
+// Its methods return no errors. After a fault they change and find nothing, and
+// Write reports that fault in place of whatever was concluded from it.
 type Tx struct {
 	session *session
 	pending *version
 	begun   bool
+	err     error
 }
 
 // Write runs fn and commits what it changed, unless it fails. The changes are
@@ -22,32 +28,55 @@ func (s *Store) Write(fn func(*Tx) error) error {
 	tx := &Tx{session: s.writer, pending: &version{
 		community: last.community, state: last.state, head: last.head, lastEntry: last.lastEntry,
 	}}
-	err := fn(tx)
+	tx.fail(fn(tx))
 	if !tx.begun {
-		return err
+		return tx.err
 	}
-	if err == nil {
+	if tx.err == nil {
 		last.next.Store(tx.pending)
-		err = s.writer.exec(`COMMIT`)
+		tx.err = s.writer.exec(`COMMIT`)
 	}
-	if err != nil {
+	if tx.err != nil {
 		_ = s.writer.exec(`ROLLBACK`) // fails if the fault has already ended the transaction
-		return err
+		return tx.err
 	}
 	s.latest.Store(tx.pending)
 	return nil
 }
 
+func (tx *Tx) fail(err error) { tx.err = cmp.Or(tx.err, err) }
+
 // exec begins the transaction at the first change, so that ephemeral events
 // and refusals never touch the disk.
-func (tx *Tx) exec(query string, args ...any) error {
-	if !tx.begun {
-		if err := tx.session.exec(beginWrite); err != nil {
-			return err
-		}
-		tx.begun = true
+func (tx *Tx) exec(query string, args ...any) {
+	if !tx.begun && tx.err == nil {
+		tx.err = tx.session.exec(beginWrite)
+		tx.begun = tx.err == nil
 	}
-	return tx.session.exec(query, args...)
+	if tx.err == nil {
+		tx.err = tx.session.exec(query, args...)
+	}
+}
+
+func all[T any](tx *Tx, scan func(*sql.Rows, *T) error, query string, args ...any) (rows []T) {
+	if tx.err == nil {
+		rows, tx.err = collect(tx.session, scan, query, args...)
+	}
+	return rows
+}
+
+func one[T any](tx *Tx, scan func(*sql.Rows, *T) error, query string, args ...any) (row *T) {
+	if tx.err == nil {
+		row, tx.err = first(tx.session, scan, query, args...)
+	}
+	return row
+}
+
+func (tx *Tx) number(query string, args ...any) (n int64) {
+	if tx.err == nil {
+		n, tx.err = tx.session.number(query, args...)
+	}
+	return n
 }
 
 // State returns the membership with the changes so far.
@@ -56,23 +85,25 @@ func (tx *Tx) State() *access.State { return tx.pending.state }
 // Head returns the number of the last event so far.
 func (tx *Tx) Head() int64 { return tx.pending.head }
 
+// Community returns what is remembered of the relay so far.
+func (tx *Tx) Community() Community { return tx.pending.community }
+
 // SetCommunity remembers c. Its relay key must never change.
-func (tx *Tx) SetCommunity(c Community) error {
+func (tx *Tx) SetCommunity(c Community) {
 	if tx.pending.community == c {
-		return nil
+		return
 	}
 	if tx.pending.community.Relay == "" {
-		tx.pending.lastEntry = audit.Origin(c.Relay)
+		tx.pending.lastEntry, tx.pending.state = audit.Origin(c.Relay), tx.State().WithRelay(c.Relay)
 	}
 	tx.pending.community = c
-	return tx.exec(`INSERT INTO community (relay, name) VALUES ($1, $2)
-		ON CONFLICT (relay) DO UPDATE SET name = excluded.name`, string(c.Relay), c.Name)
+	tx.exec(upsert("community", "relay, name, icon, owner"), c.Relay, c.Name, c.Icon, c.Owner)
 }
 
 // record adds a link to the audit chain.
-func (tx *Tx) record(action audit.Action, actor event.PubKey, object, detail string) error {
+func (tx *Tx) record(action audit.Action, actor event.PubKey, object, detail string) {
 	e := audit.Entry{At: time.Now().Unix(), Action: action, Actor: actor, Object: object, Detail: detail}.After(tx.pending.lastEntry)
 	tx.pending.lastEntry = e
-	return tx.exec(`INSERT INTO audit (n, at, action, actor, object, detail, hash) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+	tx.exec(`INSERT INTO audit (n, at, action, actor, object, detail, hash) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		e.N, e.At, string(action), string(actor), object, detail, e.Hash)
 }

@@ -2,11 +2,13 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,20 +31,26 @@ type Damage struct {
 func (d *Damage) Error() string { return fmt.Sprintf("audit entry %d: %s", d.Entry, d.Reason) }
 
 // Totals counts what Verify checked.
-type Totals struct{ Events, Entries int64 }
+type Totals struct {
+	Events, Entries int64
+	Signed          int64 // the entries up to the last checkpoint
+}
 
-// Verify checks the audit chain, every signature, and that the chain and the
-// log agree on what was stored and removed. If not, it returns a *Damage.
-func (s *Store) Verify(ctx context.Context) (Totals, error) {
+// Verify checks the audit chain against itself and against checkpoints, every
+// signature, and that the chain and the log agree on what was stored and
+// removed. If not, it returns a *Damage.
+func (s *Store) Verify(ctx context.Context, checkpoints []event.Checkpoint) (Totals, error) {
+	checkpoints = slices.DeleteFunc(slices.Clone(checkpoints), func(c event.Checkpoint) bool { return c.Entry == 0 })
+	slices.SortFunc(checkpoints, func(a, b event.Checkpoint) int { return cmp.Compare(a.Entry, b.Entry) })
 	// It takes a reader for itself, since the relay may be another process.
-	v := &verifier{session: <-s.readers, last: audit.Origin(s.Community().Relay)}
+	v := &verifier{session: <-s.readers, last: audit.Origin(s.Community().Relay), ahead: checkpoints}
 	defer func() { s.readers <- v.session }()
 	if err := v.exec(beginRead); err != nil {
 		return Totals{}, err
 	}
 	defer v.exec(`ROLLBACK`) //nolint:errcheck // nothing was written
 	err := v.run(ctx)
-	return Totals{Events: v.events, Entries: v.last.N}, err
+	return Totals{Events: v.events, Entries: v.last.N, Signed: v.signed}, err
 }
 
 type verifier struct {
@@ -50,10 +58,12 @@ type verifier struct {
 	removed map[event.ID]bool // by the chain's account
 	last    audit.Entry
 	events  int64
+	ahead   []event.Checkpoint // not yet reached
+	signed  int64              // the last one that held
 }
 
 func (v *verifier) run(ctx context.Context) error {
-	ids, err := collect(v.session, func(r *sql.Rows, id *event.ID) error { return r.Scan(id) },
+	ids, err := collect(v.session, scanValue[event.ID],
 		`SELECT object FROM audit WHERE action IN ($1, $2)`, audit.EventDeleted, audit.EventReplaced)
 	if err != nil {
 		return err
@@ -114,6 +124,21 @@ func (v *verifier) checkAll(entries []audit.Entry) error {
 		if reason != "" {
 			return &Damage{Entry: from + int64(i), Reason: reason}
 		}
+		if err := v.checkSigned(entries[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkSigned holds entry to its checkpoints. A chain that was hashed anew is
+// sound in itself, so the fault can lie anywhere since the last one that held.
+func (v *verifier) checkSigned(entry audit.Entry) error {
+	for ; len(v.ahead) > 0 && v.ahead[0].Entry == entry.N; v.ahead = v.ahead[1:] {
+		if v.ahead[0] != entry.Checkpoint() {
+			return &Damage{Entry: min(v.signed+1, entry.N), Reason: fmt.Sprintf("it or a later one up to %d was rewritten, for that one is not what the relay signed", entry.N)}
+		}
+		v.signed = entry.N
 	}
 	return nil
 }
@@ -140,8 +165,11 @@ func (v *verifier) checkEvent(entry audit.Entry, row *logged) string {
 	return ""
 }
 
-// checkEnd looks for events that the chain does not know.
+// checkEnd looks for checkpoints and events that lie beyond the chain.
 func (v *verifier) checkEnd() error {
+	if len(v.ahead) > 0 {
+		return &Damage{Entry: v.last.N + 1, Reason: fmt.Sprintf("it is missing, though the relay signed a chain of %d entries", v.ahead[len(v.ahead)-1].Entry)}
+	}
 	stray, err := first(v.session, scanStored, `SELECT `+storedColumns+` FROM events WHERE seq < 1 OR seq > $1 ORDER BY seq LIMIT 1`, v.events)
 	if stray == nil {
 		return err
