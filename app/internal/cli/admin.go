@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -16,12 +18,16 @@ import (
 
 // The exit codes of buzz admin, besides 1 for bad input.
 const (
-	exitAdminFailed = 5
+	exitNotMember    = 2
+	exitIsOwner      = 3
+	exitRoleMismatch = 4
+	exitAdminFailed  = 5
 )
 
 func adminCommand() *cobra.Command {
 	return group("admin", "Look after a community's data folder",
-		adminGenerateKey(), adminVerify())
+		adminGenerateKey(), adminVerify(), adminListMembers(), adminAddMember(), adminRemoveMember(), adminMigrate(),
+		group("product-feedback", "Read what members have sent to whoever runs the relay", adminFeedback()))
 }
 
 // administers finishes a command that works on a relay's data folder.
@@ -55,14 +61,45 @@ func adminGenerateKey() *cobra.Command {
 }
 
 func adminVerify() *cobra.Command {
-	v := newVerb("verify", "Check every signature and the audit chain", "buzz admin verify --data ./acme")
+	v := newVerb("verify", "Check every signature, and the audit chain against its checkpoints",
+		"buzz admin verify --data ./acme", "buzz admin verify --data ./acme --checkpoints /elsewhere/checkpoints.jsonl")
 	v.explain("Works while the relay runs. Exits 0 only if the log is whole, and otherwise names\nthe first bad entry.")
+	copies := v.Flags().StringArray("checkpoints", nil, "the `PATH` of a copy of checkpoints.jsonl that was kept elsewhere; may be repeated")
 	return v.administers(func(ctx context.Context, dir string, out io.Writer) error {
-		found, err := relayd.Verify(ctx, dir)
+		found, err := relayd.Verify(ctx, dir, *copies...)
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(out, "The log is whole: %d events, %d audit entries.\n", found.Events, found.Entries)
+		_, err = fmt.Fprintf(out, "The log is whole: %d events, %d audit entries, %d of them under a signed checkpoint.\n", found.Events, found.Entries, found.Signed)
 		return err
+	})
+}
+
+func adminMigrate() *cobra.Command {
+	v := newVerb("migrate", "Bring the database up to this version's format, as starting the relay does", "buzz admin migrate --data ./acme")
+	v.explain("It is also called reconcile-channels, for scripts that run that. A channel's lists\nare committed with the change that they follow from, so none can be missing.")
+	v.Aliases = []string{"reconcile-channels"}
+	for _, name := range []string{"channel", "relay-key"} {
+		v.text(name, "")
+		v.Flags().Lookup(name).Hidden = true
+	}
+	return v.administers(func(ctx context.Context, dir string, out io.Writer) error {
+		if _, err := relayd.Members(ctx, dir); err != nil { // opening migrates
+			return err
+		}
+		_, err := fmt.Fprintln(out, "The database is up to date.")
+		return err
+	})
+}
+
+func adminFeedback() *cobra.Command {
+	v := newVerb("list", "Print feedback as JSON, newest first", "buzz admin product-feedback list --data ./acme")
+	limit := v.limit(100, 1000)
+	return v.administers(func(ctx context.Context, dir string, out io.Writer) error {
+		events, err := relayd.Feedback(ctx, dir, cmp.Or(limit.n(), math.MaxInt32-1)+1)
+		if err != nil {
+			return err
+		}
+		return encoder(out).Encode(list(cut(&session{cmd: v.Command}, limit, events)))
 	})
 }

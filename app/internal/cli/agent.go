@@ -22,7 +22,8 @@ The app and "buzz acp" start it themselves. It is set up by these variables:
   ANTHROPIC_API_KEY, ANTHROPIC_MODEL, ANTHROPIC_BASE_URL
 
 docs/built-in-agent.md has the rest.`,
-		Args: cobra.NoArgs,
+		Example: "  BUZZ_AGENT_PROVIDER=openai OPENAI_COMPAT_BASE_URL=http://localhost:11434/v1 OPENAI_COMPAT_MODEL=qwen3 buzz agent",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return builtin.Serve(cmd.Context(), os.Getenv, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},

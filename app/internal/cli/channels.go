@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +14,15 @@ import (
 
 func channelsCommand() *cobra.Command {
 	return group("channels", "List, create and manage channels",
-		channelsList(), channelsCreate(),
-		channelRequest("join", "Join an open channel", event.Join),
-		channelsAddMember())
+		channelsList(), channelsCreate(), channelRequest("join", "Join an open channel", event.Join),
+		channelsGet(), channelsSearch(), channelsMembers(), channelsUpdate(),
+		channelText("topic", func(text *string) event.ChannelEdit { return event.ChannelEdit{Topic: text} }),
+		channelText("purpose", func(text *string) event.ChannelEdit { return event.ChannelEdit{Purpose: text} }),
+		channelRequest("leave", "Leave a channel", event.Leave),
+		channelRequest("archive", "Make a channel read-only", event.ChannelEdit{Archived: new(true)}.Event),
+		channelRequest("unarchive", "Let an archived channel be written in again", event.ChannelEdit{Archived: new(false)}.Event),
+		channelRequest("delete", "Delete a channel for good, as its owner", event.DropChannel),
+		channelsAddMember(), channelsRemoveMember(), channelsSetAddPolicy())
 }
 
 // A channelRow is a channel as list and get print it.
@@ -52,43 +60,71 @@ func channelsList() *cobra.Command {
 	})
 }
 
-func channelsCreate() *cobra.Command {
-	v := newVerb("create", "Create a channel, with you as its owner",
-		"buzz channels create --name general --type stream --visibility open")
-	name := one(v, "name", "NAME", "what to call it", event.CleanChannelName)
-	form := choice(v, "type", "a stream of messages, or a forum of posts", event.Stream, event.Forum)
-	visibility := choice(v, "visibility", "whether everyone in the community can read and join it", "open", "private")
-	description := v.text("description", "what it is about")
-	v.require("name", "type", "visibility")
+func channelsGet() *cobra.Command {
+	v := newVerb("get", "Describe a channel, or print null if you can see none with that id", "buzz channels get --channel '#general'")
+	channel := v.channel()
 	return v.does(func(ctx context.Context, s *session) error {
-		c := event.Channel{ID: event.NewChannelID(), Name: *name, About: *description, Type: *form, Private: *visibility == "private"}
-		ack, err := s.publish(ctx, c.Create())
-		if err != nil {
+		l, err := s.Channel(ctx, *channel)
+		switch {
+		case missing(err):
+			return s.print(nil)
+		case err != nil:
 			return err
 		}
-		return s.print(struct {
-			client.Ack
-			Channel event.ChannelID `json:"channel_id"`
-		}{ack, c.ID})
+		row := s.channelRow(l)
+		if !s.compact {
+			row.PubKey = l.Events[0].PubKey
+		}
+		return s.print(row)
 	})
 }
 
-// channelRequest returns a command that needs only a channel.
-func channelRequest(name, short string, build func(event.ChannelID) *event.Event) *cobra.Command {
-	v := newVerb(name, short, "buzz channels "+name+" --channel '#general'")
-	channel := v.channel()
-	return v.does(func(ctx context.Context, s *session) error { return s.send(ctx, build(*channel)) })
+func channelsSearch() *cobra.Command {
+	v := newVerb("search", "Find channels by name", "buzz channels search --query release")
+	query, exact := v.text("query", "a part of the name"), v.toggle("exact", "only the whole name")
+	withArchived, limit := v.toggle("include-archived", "archived channels too"), v.limit(1000, 0)
+	v.require("query")
+	type row struct {
+		ID         event.ChannelID   `json:"channel_id"`
+		Name       string            `json:"name"`
+		Type       event.ChannelType `json:"channel_type"`
+		Visibility string            `json:"visibility"`
+		Archived   bool              `json:"archived"`
+		About      *string           `json:"about"`
+		Topic      *string           `json:"topic"`
+		Purpose    *string           `json:"purpose"`
+	}
+	return v.does(func(ctx context.Context, s *session) error {
+		wanted, err := event.CleanChannelName(*query)
+		if err != nil {
+			return usage("--query is empty or too long.", "Give a part of a channel's name.")
+		}
+		channels, err := s.Channels(ctx)
+		if err != nil {
+			return err
+		}
+		channels = slices.DeleteFunc(channels, func(l client.Listing) bool {
+			return l.Archived && !*withArchived || !strings.Contains(strings.ToLower(l.Name), strings.ToLower(wanted)) || *exact && !strings.EqualFold(l.Name, wanted)
+		})
+		slices.SortFunc(channels, func(a, b client.Listing) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+		return s.print(each(cut(s, limit, channels), func(l client.Listing) row {
+			r := row{l.ID, l.Name, l.Type, "public", l.Archived, orNull(l.About), orNull(l.Topic), orNull(l.Purpose)}
+			if l.Private {
+				r.Visibility = "private"
+			}
+			return r
+		}))
+	})
 }
 
-func channelsAddMember() *cobra.Command {
-	v := newVerb("add-member", "Add someone to a channel, or change their role in it",
-		"buzz channels add-member --channel '#general' --pubkey @Ana",
-		"buzz channels add-member --channel $CHANNEL --pubkey $AGENT --role bot")
-	channel, who := v.channel(), v.person("pubkey", "who to add")
-	role := choice(v, "role", "their role (default: member, or the one they have)",
-		event.RoleOwner, event.RoleAdmin, event.RoleMember, event.RoleGuest, event.RoleBot)
-	v.require("pubkey")
+func channelsMembers() *cobra.Command {
+	v := newVerb("members", "List who is in a channel", "buzz channels members --channel '#general'")
+	channel := v.channel()
 	return v.does(func(ctx context.Context, s *session) error {
-		return s.send(ctx, event.AddMember(*channel, event.Member{PubKey: *who, Role: *role}))
+		l, err := s.listing(ctx, *channel)
+		if err != nil {
+			return err
+		}
+		return s.printMembers(l.Members)
 	})
 }

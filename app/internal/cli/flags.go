@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,6 +88,28 @@ func (v *verb) eventID(name, help string) *event.ID {
 	return one(v, name, "ID", help, parseEventID)
 }
 
+// target declares the required flag --event.
+func (v *verb) target(help string) *event.ID {
+	defer v.require("event")
+	return v.eventID("event", help)
+}
+
+func (v *verb) duration(name, help string) *time.Duration {
+	return one(v, name, "DURATION", help, parseDuration)
+}
+
+func (v *verb) path(name, help string) *string {
+	return one(v, name, "PATH", help, func(s string) (string, error) { return s, nil })
+}
+
+// ifGiven returns value if one of the flags is on the command line, and else nil.
+func ifGiven[T any](v *verb, value T, flags ...string) *T {
+	if slices.ContainsFunc(flags, v.given) {
+		return &value
+	}
+	return nil
+}
+
 // time declares a flag for a moment in Unix seconds, which is nil until it is given.
 func (v *verb) time(name, help string) **int64 {
 	return one(v, name, "TIME", help, func(s string) (*int64, error) {
@@ -101,6 +124,14 @@ func parseText(s string) (string, error) {
 		return "", errors.New("the text is not UTF-8")
 	}
 	return s, nil
+}
+
+func parseWebURL(s string) (string, error) {
+	s = strings.TrimSpace(s)
+	if u, err := url.Parse(s); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", errors.New("give a URL that starts with http:// or https://")
+	}
+	return parseText(s)
 }
 
 func parseCount(s string) (int, error) {

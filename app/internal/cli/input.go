@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -51,6 +52,18 @@ func (s *session) readFile(ctx context.Context, path string, limit int) (string,
 		return "", usage(name+" has NUL bytes, as UTF-16 and binary files do.", "Save it as UTF-8 text.")
 	}
 	return string(text), nil
+}
+
+// readJSON is readFile for a file of JSON, whose form is described.
+func (s *session) readJSON(ctx context.Context, path string, limit int, form string, target any) error {
+	text, err := s.readFile(ctx, path, limit)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(text), target); err != nil {
+		return usage(fmt.Sprintf("The JSON can't be read: %v.", err), "It must be "+form+".")
+	}
+	return nil
 }
 
 // readAll gives up when ctx ends, which a read from a terminal does not notice.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,8 @@ import (
 
 func messagesCommand() *cobra.Command {
 	return group("messages", "Send, read and search messages",
-		messagesSend(), messagesGet(), messagesSearch(), messagesThread())
+		messagesSend(), messagesGet(), messagesSearch(), messagesThread(), messagesSendDiff(), messagesEdit(), messagesDelete(), messagesVote(),
+		messagesPin("pin", "Pin a message to its channel", event.Pin), messagesPin("unpin", "Unpin a message", event.Unpin), messagesPins())
 }
 
 func messagesGet() *cobra.Command {
@@ -91,58 +91,4 @@ func (s *session) messageIn(ctx context.Context, channel event.ChannelID, id eve
 		return nil, usage("That message is in another channel.", "Use --channel "+string(e.Channel())+".")
 	}
 	return e, nil
-}
-
-func messagesSearch() *cobra.Command {
-	v := newVerb("search", "Find messages, best first",
-		"buzz messages search --query ECONNRESET",
-		`buzz messages search --query '"connection reset"' --author Ana --since 7d`)
-	v.explain("Without --query, lists an author's messages, newest first.")
-	query := v.text("query", `the words to find; "double quotes" mark a phrase`)
-	author := one(v, "author", "PERSON", "only by this member: hex, npub or name", parseAuthor)
-	channel := v.optionalChannel("only in this channel")
-	history := v.history(20, 100)
-	v.Flags().Var(v.Flags().Lookup("before").Value, "until", "the same as --before")
-	v.MarkFlagsOneRequired("query", "author")
-	v.MarkFlagsMutuallyExclusive("query", "before-id")
-	return v.does(func(ctx context.Context, s *session) error {
-		f := event.Filter{Kinds: kind.Messages(), Search: strings.TrimSpace(*query)}
-		if *channel != "" {
-			f.Channels = []event.ChannelID{*channel}
-		}
-		if err := s.lookUp(ctx, author); err != nil {
-			return err
-		}
-		if *author != "" {
-			f.Authors = []event.PubKey{*author}
-		}
-		var found []*event.Event
-		var err error
-		switch {
-		case f.Search != "":
-			f.Limit = new(500)
-			if n := history.n(); n > 0 {
-				f.Limit = new(n + 1)
-			}
-			found, err = s.Query(ctx, history.within(f))
-			found = cut(s, history.limit, found)
-		case f.Authors != nil:
-			found, err = s.newest(ctx, history, f)
-		default:
-			err = usage("--query is empty.", "Give the words to find.")
-		}
-		if err != nil {
-			return err
-		}
-		return s.printEvents(found)
-	})
-}
-
-// parseAuthor is parsePerson for a flag on which a name needs no @.
-func parseAuthor(s string) (event.PubKey, error) {
-	p, err := parsePerson(s)
-	if err != nil && !strings.HasPrefix(s, "npub1") {
-		return event.PubKey("@" + strings.TrimSpace(s)), nil
-	}
-	return p, err
 }

@@ -24,6 +24,7 @@ func messagesSend() *cobra.Command {
 	replyTo := v.eventID("reply-to", "the message to reply to")
 	broadcast := v.toggle("broadcast", "show a reply in the channel too")
 	mentions := v.people("mention", "who else to mention")
+	files := v.Flags().StringArray("file", nil, "the `PATH` of a file to attach; may be repeated")
 	v.require("content")
 	return v.does(func(ctx context.Context, s *session) (err error) {
 		switch {
@@ -44,7 +45,17 @@ func messagesSend() *cobra.Command {
 		if m.Mentions, err = s.mentions(ctx, *channel, m.Text, *mentions); err != nil {
 			return err
 		}
+		for _, path := range *files {
+			file, err := s.UploadPath(ctx, path)
+			if err != nil {
+				return err
+			}
+			m.Files = append(m.Files, file)
+		}
 		e, err := m.Event()
+		if err == nil {
+			err = s.attachEmoji(ctx, e)
+		}
 		if err != nil {
 			return err
 		}

@@ -100,6 +100,27 @@ func (v *verb) people(name, help string) *[]event.PubKey {
 	return keys
 }
 
+// subject declares the required flag --pubkey.
+func (v *verb) subject(help string) *event.PubKey {
+	defer v.require("pubkey")
+	return v.person("pubkey", help)
+}
+
+// author declares a flag like person on which a name needs no @.
+func (v *verb) author(name, help string) *event.PubKey {
+	p := one(v, name, "PERSON", help+": hex, npub, name or me", parseAuthor)
+	v.lookups = append(v.lookups, func(ctx context.Context, s *session) error { return s.lookUp(ctx, p) })
+	return p
+}
+
+func parseAuthor(s string) (event.PubKey, error) {
+	p, err := parsePerson(s)
+	if err != nil && !strings.HasPrefix(s, "npub1") {
+		return event.PubKey("@" + strings.TrimSpace(s)), nil
+	}
+	return p, err
+}
+
 // parsePerson leaves me and @name for lookUp.
 func parsePerson(s string) (event.PubKey, error) {
 	if s == "me" || strings.HasPrefix(s, "@") {

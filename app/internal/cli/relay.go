@@ -1,12 +1,19 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"buzz/app/internal/host"
 	"buzz/core/client"
@@ -15,62 +22,81 @@ import (
 )
 
 func relayCommand() *cobra.Command {
-	var config relayd.Config
-	var listen, owner string
-	cmd := &cobra.Command{
-		Use:   "relay",
-		Short: "Serve a community until stopped",
-		Long: `Serve a community until stopped.
-
-A community that has no owner yet prints an invite link. The first person to
-use it becomes the owner.`,
-		Example: "  buzz relay --data ./acme --name Acme --listen 0.0.0.0:3000",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if owner != "" {
-				if config.Owner, err = event.ParsePubKey(owner); err != nil {
-					return fmt.Errorf("--owner: %w", err)
-				}
+	v := newVerb("relay", "Serve a community until stopped", "buzz relay --data ./acme --name Acme --listen 0.0.0.0:3000")
+	v.explain(`A community that has no owner yet prints an invite link. The first person to use
+it becomes the owner. docs/relay.md lists the environment's variables.`)
+	dir, name := v.path("data", "the folder that holds the community (default: in the user's data folder)"), v.text("name", "what the community is called")
+	listen := v.text("listen", "the address to serve on (BUZZ_BIND_ADDR, else 127.0.0.1:3000)")
+	address := one(v, "url", "URL", "the address under which others know it (RELAY_URL)", parseRelayAddress)
+	owner := one(v, "owner", "KEY", "the owner's public key (RELAY_OWNER_PUBKEY)", event.ParsePubKey)
+	open := v.toggle("open", "admit any key that logs in, and not only members")
+	unlimited := v.toggle("no-rate-limit", "lift every rate limit, for benchmarks")
+	v.RunE = func(cmd *cobra.Command, _ []string) error {
+		s, err := readRelaySettings()
+		if s.Dir = *dir; s.Dir == "" && err == nil {
+			s.Dir, err = host.DefaultRelayDir()
+		}
+		if err != nil {
+			return err
+		}
+		s.Name, s.NoRateLimit, s.Open = *name, *unlimited, *cmp.Or(ifGiven(v, *open, "open"), &s.Open)
+		s.listen, s.Address, s.Owner = cmp.Or(*listen, s.listen), cmp.Or(*address, s.Address), cmp.Or(*owner, s.Owner)
+		options := &slog.HandlerOptions{Level: s.logLevel}
+		if s.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)); s.logJSON {
+			s.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
+		}
+		for _, idle := range idleVariables {
+			if os.Getenv(idle[0]) != "" {
+				s.Logger.Warn("a variable has no effect", "name", idle[0], "reason", idle[1])
 			}
-			if config.Dir == "" {
-				if config.Dir, err = host.DefaultRelayDir(); err != nil {
-					return err
-				}
-			}
-			config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			return serve(cmd, config, listen)
-		},
+		}
+		return serve(cmd, s)
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&config.Dir, "data", "", "folder that holds the community (default: in the user's data folder)")
-	flags.StringVar(&listen, "listen", "127.0.0.1:3000", "address to serve on")
-	flags.StringVar(&owner, "owner", "", "public key of the owner")
-	flags.StringVar(&config.Name, "name", "", "name of the community")
-	flags.BoolVar(&config.Open, "open", false, "admit any key that logs in, and not only members")
-	flags.BoolVar(&config.NoRateLimit, "no-rate-limit", false, "lift every quota, for benchmarks")
-	return cmd
+	return v.Command
 }
 
-func serve(cmd *cobra.Command, config relayd.Config, listen string) (err error) {
-	ctx := cmd.Context()
-	relay, err := relayd.New(ctx, config)
+func serve(cmd *cobra.Command, s relaySettings) (err error) {
+	relay, err := relayd.New(cmd.Context(), s.Config)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, relay.Close()) }()
-	l, err := host.Listen(listen, "Stop that program, or choose another address with --listen.")
+	l, err := host.Listen(s.listen, "Stop that program, or choose another address with --listen.")
 	if err != nil {
 		return err
 	}
 	defer l.Close()
-	config.Logger.Info("serving", "address", l.Addr(), "community", relay.PubKey())
-	if relay.Owner() == "" && !config.Open {
-		code, err := relay.Invite(ctx, 0, 1)
+	bound := l.Addr().(*net.TCPAddr)
+	s.Logger.Info("serving", "address", bound.String(), "data", s.Dir, "community", relay.PubKey())
+	if relay.Owner() == "" && !s.Open {
+		code, err := relay.Invite(cmd.Context(), 0, 1)
 		if err != nil {
 			return err
 		}
-		invite := client.Invite{Address: host.Reachable(l.Addr().(*net.TCPAddr)), Code: code}
+		invite := client.Invite{Address: *cmp.Or(s.Address, new(host.Reachable(bound))), Code: code}
 		fmt.Fprintf(cmd.OutOrStdout(), "This community has no owner yet. To become it, paste this invite into the Buzz app:\n%s\n", invite.Link())
 	}
-	return relay.Run(ctx, l)
+	g, ctx := errgroup.WithContext(cmd.Context())
+	g.Go(func() error { return relay.Run(ctx, l) })
+	g.Go(func() error { return serveAside(ctx, bound.IP, s.healthPort, "BUZZ_HEALTH_PORT", relay.Probes()) })
+	g.Go(func() error { return serveAside(ctx, bound.IP, s.metricsPort, "BUZZ_METRICS_PORT", relay.Metrics()) })
+	defer s.Logger.Info("stopped")
+	return g.Wait()
+}
+
+// serveAside serves on another port of the relay's own address, if there is one, until ctx ends.
+func serveAside(ctx context.Context, ip net.IP, port int, variable string, handler http.Handler) error {
+	if port == 0 {
+		return nil
+	}
+	l, err := host.Listen(net.JoinHostPort(ip.String(), strconv.Itoa(port)), "Stop that program, or change "+variable+".")
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: handler, ReadTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { _ = server.Close() }) // Serve reports a broken listener
+	if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }

@@ -80,7 +80,7 @@ func (w *world) setUp(env *testscript.Env) error {
 func (w *world) commands() map[string]func(*testscript.TestScript, bool, []string) {
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, run := range map[string]func(*testscript.TestScript, []string){
-		"as": w.as, "channel": w.channel, "say": w.say, "relay": w.control, "impostor": w.impostor,
+		"as": w.as, "channel": w.channel, "say": w.say, "relay": w.control, "impostor": w.impostor, "publish": w.publish, "connect": w.connect,
 		"exits": exits, "json": checkJSON, "save": save, "repeat": repeat,
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
@@ -125,6 +125,20 @@ func (w *world) say(ts *testscript.TestScript, args []string) {
 		ts.Check(err)
 		ts.Setenv("E", string(member.Publish(e.At(second.Add(time.Duration(i)*time.Microsecond))).ID))
 	}
+}
+
+// publish NAME KIND IDENTIFIER CONTENT publishes what no command makes.
+func (w *world) publish(ts *testscript.TestScript, args []string) {
+	k, err := parseKind(args[1])
+	ts.Check(err)
+	w.members[args[0]].Publish(event.New(k, args[3], event.Tag{"d", args[2]}))
+}
+
+// connect NAME keeps a socket open, as the app does.
+func (w *world) connect(ts *testscript.TestScript, args []string) {
+	conn, err := w.members[args[0]].Client.Dial(w.t.Context(), "")
+	ts.Check(err)
+	ts.Defer(conn.Close)
 }
 
 // relay stop|start.

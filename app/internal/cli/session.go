@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -126,38 +124,4 @@ func (s *session) send(ctx context.Context, e *event.Event) error {
 		return err
 	}
 	return s.print(ack)
-}
-
-// print writes a result as one line of JSON.
-func (s *session) print(v any) error { return encoder(s.cmd.OutOrStdout()).Encode(v) }
-
-func encoder(w io.Writer) *json.Encoder {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	return enc
-}
-
-// each converts the items of a list. The result is never nil, so it prints as [].
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// list returns items in a form that prints as [] when there are none.
-func list[T any](items []T) []T { return append([]T{}, items...) }
-
-// printEvents writes events in the chosen format.
-func (s *session) printEvents(events []*event.Event) error {
-	type compact struct {
-		ID        event.ID `json:"id"`
-		Content   string   `json:"content"`
-		CreatedAt int64    `json:"created_at"`
-	}
-	if s.compact {
-		return s.print(each(events, func(e *event.Event) compact { return compact{e.ID, e.Content, e.CreatedAt} }))
-	}
-	return s.print(list(events))
 }

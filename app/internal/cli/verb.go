@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"buzz/core/event"
 )
 
 // A verb is a command under construction: first its flags, then what it does.
@@ -57,7 +59,7 @@ func (v *verb) does(act action) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer s.Close()
+		defer func() { s.Close() }() // a command may move to another relay
 		for _, step := range append(v.lookups, act) {
 			if err := step(cmd.Context(), s); err != nil {
 				return classify(err, s.Address())
@@ -66,4 +68,20 @@ func (v *verb) does(act action) *cobra.Command {
 		return nil
 	}
 	return v.Command
+}
+
+// sends finishes a command that publishes one event.
+func (v *verb) sends(build func() *event.Event) *cobra.Command {
+	return v.does(func(ctx context.Context, s *session) error { return s.send(ctx, build()) })
+}
+
+// lists finishes a command that prints events.
+func (v *verb) lists(find func(ctx context.Context, s *session) ([]*event.Event, error)) *cobra.Command {
+	return v.does(func(ctx context.Context, s *session) error {
+		events, err := find(ctx, s)
+		if err != nil {
+			return err
+		}
+		return s.printEvents(events)
+	})
 }
