@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nbd-wtf/go-nostr"
 	_ "modernc.org/sqlite" // to lengthen a history
 
 	"buzz/core/event"
@@ -76,9 +77,10 @@ func timed(n int, f func()) float64 {
 
 func BenchmarkTargetIngest(b *testing.B) {
 	dir := b.TempDir()
-	e, file := identity.Generate().Sign(event.Note("a baseline", "")), must(os.Create(filepath.Join(dir, "baseline")))(b)
+	e, file := nostr.Event{Content: "a baseline"}, must(os.Create(filepath.Join(dir, "baseline")))(b)
 	defer file.Close()
-	check := 1000 * timed(2000, func() { must(0, e.Verify())(b) })
+	must(e, e.Sign(identity.Generate().Secret()))(b)
+	check := 1000 * timed(2000, func() { must(e.CheckSignature())(b) })
 	fsync := timed(200, func() { must(must(file.Write(make([]byte, 4096)))(b), file.Sync())(b) })
 	runs := serveLoad(b, dir).fiveLoads(b, "ingest -n 10000")
 	b.Run("CPU_for_each_event", target{unit: "us", figure: runs(func(l load) float64 { return l.CPU }), baseline: check, limit: 2 * check}.report)

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/btcsuite/btcd/btcec/v2"
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 	"github.com/nbd-wtf/go-nostr"
 
@@ -125,12 +126,11 @@ func signedBy(author PubKey, hash [sha256.Size]byte, sig string) bool {
 	}
 	rawKey, _ := hex.DecodeString(string(author))
 	rawSig, _ := hex.DecodeString(sig)
-	key, err := schnorr.ParsePubKey(rawKey)
-	if err != nil {
-		return false
-	}
+	// Verify works y out from x for itself, which costs too much to do twice.
+	var x, y btcec.FieldVal
+	overflows := x.SetByteSlice(rawKey)
 	parsed, err := schnorr.ParseSignature(rawSig)
-	return err == nil && parsed.Verify(hash[:], key)
+	return !overflows && err == nil && parsed.Verify(hash[:], btcec.NewPublicKey(&x, &y))
 }
 
 // invalid returns an error that reads "invalid: reason", as a relay words it.

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"buzz/app/internal/cli"
+	_ "buzz/app/internal/warm"
 )
 
 func main() { os.Exit(cli.Main(os.Args)) }
