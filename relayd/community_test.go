@@ -2,6 +2,7 @@ package relayd_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -50,6 +51,7 @@ func TestRolesDecideWhoChangesTheRoster(t *testing.T) {
 		step{ana, event.AdmitMember(as(cy, "admin")), "false restricted: only the owner may grant the admin role"},
 		step{ana, dated(event.AdmitMember(as(cy, "")), -200), "false invalid: event timestamp too far from server time"},
 		step{ana, event.AdmitMember(as(cy, "")), ok},
+		step{owner, event.AdmitMember(as(cy, "admin")), "true already a member, and still member"},
 		step{ana, event.SetRole(as(cy, "admin")), "false restricted: only the owner may change roles"},
 		step{ana, event.ExpelMember(as(owner, "")), "false invalid: cannot remove the relay owner"},
 		step{owner, event.LeaveCommunity(), "false invalid: the owner cannot leave; hand the community over first"},
@@ -87,7 +89,7 @@ func TestInviteEndsWhenRevokedOrWhenItsMakerIsDemoted(t *testing.T) {
 	relay := relaytest.Start(t)
 	ana, ben, stranger := relay.Join("ana"), relay.Join("ben"), relay.As(identity.Generate())
 	relay.Owner.Publish(event.SetRole(as(ana, "admin")))
-	for name, end := range []func(client.Invite){
+	for _, end := range []func(client.Invite){
 		func(i client.Invite) { must(t, relay.Owner.Client.RevokeInvite(t.Context(), i.ID())) },
 		func(client.Invite) { relay.Owner.Publish(event.SetRole(as(ana, "member"))) },
 	} {
@@ -106,7 +108,7 @@ func TestInviteEndsWhenRevokedOrWhenItsMakerIsDemoted(t *testing.T) {
 		equal(t, "listed", listed(), 1)
 		failsAs(t, "revoked by a member", ben.Client.RevokeInvite(t.Context(), invite.ID()), fault.ErrForbidden)
 		end(invite)
-		equal(t, "ended", []any{name, listed(), claim(t, stranger, invite.Code)}, []any{name, 0, `403 {"error":"invite_invalid"}`})
+		equal(t, "ended", []any{listed(), claim(t, stranger, invite.Code)}, []any{0, `403 {"error":"invite_invalid"}`})
 	}
 }
 
@@ -159,10 +161,11 @@ func TestIdentityIsArchivedWithItsSuccessor(t *testing.T) {
 	archived := func() []event.PubKey { return ben.Query(ofKind(kind.ArchivedIdentities))[0].People() }
 	play(t,
 		step{ben, r.Event(), "false restricted: only its holder, its owner or an admin may archive or restore an identity"},
-		step{ana, r.Event(), ok},
+		step{ana, dated(event.Retirement{Subject: old.PubKey}.Event(), -1), ok},
+		step{ana, r.Event(), ok}, // the successor may be named later
 		step{old, event.Note("It is no ban.", ""), ok},
 	)
-	notice := ben.Query(ofKind(kind.IdentityArchived))[0]
+	notice := slices.MaxFunc(ben.Query(ofKind(kind.IdentityArchived)), event.Compare)
 	read, err := event.ReadRetirement(notice)
 	must(t, err)
 	equal(t, "the notice", []any{read, notice.PubKey, notice.Tags.Value("consent")}, []any{r, relay.PubKey, "owner"})

@@ -75,7 +75,10 @@ func TestTimeOutStopsWritingUntilItEnds(t *testing.T) {
 	relay := relaytest.Start(t)
 	ben := relay.Join("ben")
 	general, w, until := ben.CreateChannel("general"), dial(t, ben), time.Now().Unix()+3600
+	scout, file := ben.NewAgent("scout"), upload(t, ben, "kept")
 	relay.Owner.Publish(restrict(kind.TimeOut, ben, until))
+	play(t, step{scout, in(general, kind.Message, "for him"), fmt.Sprint("false restricted: you are timed out until ", until)}, step{ben, grant(scout), ok})
+	failsAs(t, "deleting a file", ben.Client.DeleteFile(t.Context(), file.Hash), fault.ErrForbidden)
 	for _, e := range []*event.Event{in(general, kind.Message, "x"), in(general, kind.Typing, ""), event.OpenDM(relay.Owner.PubKey), event.Status{Text: "x"}.Event()} {
 		equal(t, fmt.Sprint("kind ", e.Kind), w.publish(e), fmt.Sprint("false restricted: you are timed out until ", until))
 	}

@@ -1,11 +1,14 @@
 package relayd_test
 
 import (
+	"fmt"
 	"io"
 	"testing"
+	"time"
 
 	"buzz/core/event"
 	"buzz/core/fault"
+	"buzz/core/identity"
 	"buzz/core/kind"
 	"buzz/relayd"
 	"buzz/relayd/relaytest"
@@ -65,6 +68,19 @@ func TestWithdrawnAgentIsOutEvenOfAnOpenCommunity(t *testing.T) {
 	equal(t, "announced", event.ReadStanding(ana.Query(ofKind(kind.AgentStanding))[0]).Withdrawn, true)
 	ana.Publish(grant(scout, event.Scopes()...))
 	equal(t, "restored", admitted(t, scout), ok)
+}
+
+// Rule: protocol.md, Logging in (agents).
+func TestExpiredAttestationEndsOnAnOpenSocketToo(t *testing.T) {
+	t.Parallel()
+	relay := relaytest.Start(t)
+	general, end := relay.Owner.CreateChannel("general"), time.Now().Unix()+4
+	w := dial(t, relay.As(attested(t, identity.Generate(), relay.Owner.Key, fmt.Sprint("created_at<", end))))
+	w.subscribe("s", chat(general))
+	eventually(t, "the attestation to expire", func() bool { return time.Now().Unix() >= end })
+	equal(t, "a back-dated message", w.publish(dated(in(general, kind.Message, "x"), -120)), "false restricted: not a relay member")
+	relay.Owner.Say(general, "unheard")
+	equal(t, "the subscription", w.expect("CLOSED").text, "restricted: channel access revoked")
 }
 
 // Rule: protocol.md, Agents (24200, 44200).

@@ -25,7 +25,10 @@ func TestToolsReadOnlyWhatTheRoomMaySee(t *testing.T) {
 	secret := tm.ana.Say(pay, "budget: salaries rise")
 	tm.ana.Say(legal, "budget: lawsuit")
 	open := tm.ana.Say(ops, "budget: new servers")
-	tm.ana.Reply(open, "ordered")
+	ordered := tm.ana.Reply(open, "a slip of the pen")
+	edit, err := event.Message{Channel: ops, Text: "ordered"}.Edit(ordered.ID)
+	tm.check(err)
+	tm.ana.Publish(edit)
 
 	for _, c := range []struct {
 		in         event.ChannelID
@@ -34,7 +37,8 @@ func TestToolsReadOnlyWhatTheRoomMaySee(t *testing.T) {
 	}{
 		{tm.general, "search_messages", `{"query":"budget"}`, []string{"new servers"}, []string{"salaries", "lawsuit"}},
 		{tm.general, "list_channels", `{}`, []string{"#general", "#ops"}, []string{"#pay", "#legal"}},
-		{tm.general, "read_messages", `{"channel":"#ops"}`, []string{"2 messages in #ops", "new servers", "ordered"}, nil},
+		{tm.general, "read_messages", `{"channel":"#ops"}`, []string{"2 messages in #ops", "new servers", "ordered"}, []string{"slip"}},
+		{tm.general, "search_messages", `{"query":"ordered","channel":"ops"}`, []string{"Found 1 message"}, []string{"slip"}},
 		{tm.general, "read_messages", `{"thread":"` + event.LinkTo(open).String() + `"}`, []string{"a thread of #ops", "ordered"}, nil},
 		{tm.general, "read_messages", `{"channel":"` + string(pay) + `"}`, []string{"No channel called"}, []string{"salaries"}},
 		{tm.general, "read_messages", `{"thread":"` + string(secret.ID) + `"}`, []string{"No such message"}, []string{"salaries"}},

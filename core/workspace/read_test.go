@@ -45,6 +45,29 @@ func TestHistoryIsReadAndWhatFollowsIsUnread(t *testing.T) {
 	}
 }
 
+func TestWhatOthersTakeAwayGoes(t *testing.T) {
+	t.Parallel()
+	relay := relaytest.Start(t)
+	ana, ben := relay.Join("Ana"), relay.Join("Ben")
+	ops, closed, deleted := ana.CreateChannel("ops", ben), ana.CreateChannel("closed"), ana.CreateChannel("deleted", ben)
+	spam := ben.Say(ops, "spam")
+	ben.Say(ops, "kept")
+	a := open(t, relay, ben)
+	a.shows(in(ops), "spam", "kept")
+	ana.Publish(event.Removal{Channel: ops, Target: spam.ID}.Event())
+	a.shows(in(ops), "kept")
+	ana.Publish(event.ChannelEdit{Private: new(true)}.Event(closed))
+	a.await("the closed channel to go", func() bool { return len(a.Channels()) == 2 })
+	ana.Publish(event.DropChannel(deleted))
+	a.await("the deleted channel to go", func() bool { return len(a.Channels()) == 1 })
+
+	// Archiving ends the subscription, which must not end the following.
+	ana.Publish(event.ChannelEdit{Archived: new(true)}.Event(ops))
+	ana.Publish(event.ChannelEdit{Archived: new(false)}.Event(ops))
+	ana.Say(ops, "back")
+	a.shows(in(ops), "kept", "back")
+}
+
 func TestPagesCoverAChannelInBothDirections(t *testing.T) {
 	t.Parallel()
 	relay := relaytest.Start(t)

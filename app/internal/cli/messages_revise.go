@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,13 +30,22 @@ func (v *verb) aboutMessage(build func(ctx context.Context, s *session, message 
 func messagesEdit() *cobra.Command {
 	v := newVerb("edit", "Replace the text of your own or your agent's message", "buzz messages edit --event $EVENT --content 'Deployed at noon'")
 	content := v.text("content", "the whole new text; - reads stdin")
+	dropFiles := v.toggle("drop-files", "leave out the files that it carries")
 	v.require("content")
 	return v.aboutMessage(func(ctx context.Context, s *session, message *event.Event) (*event.Event, error) {
 		text, err := s.content(ctx, *content)
 		if err != nil {
 			return nil, err
 		}
-		e, err := event.Message{Channel: message.Channel(), Text: text, Files: event.ReadMessage(message).Files}.Edit(message.ID)
+		m := event.Message{Channel: message.Channel(), Text: text}
+		if !*dropFiles {
+			edits, err := s.LastEdits(ctx, listOf(message))
+			if err != nil {
+				return nil, err
+			}
+			m.Files = event.ReadMessage(cmp.Or(edits[message.ID], message)).Files
+		}
+		e, err := m.Edit(message.ID)
 		if err != nil {
 			return nil, err
 		}

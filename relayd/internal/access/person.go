@@ -57,7 +57,7 @@ func (s *State) Banned(key event.PubKey) bool {
 }
 
 // Admit says why a may not use the relay, or returns nil. An agent may while
-// the first owner who vouched for it is a member.
+// the first owner who vouched for it is a member, and that word has not expired.
 func (s *State) Admit(a Actor) error {
 	switch p := s.Person(a.PubKey); {
 	case s.Banned(a.PubKey):
@@ -65,7 +65,7 @@ func (s *State) Admit(a Actor) error {
 	case p.Withdrawn:
 		return refusal.ErrWithdrawn
 	case s.Open, s.Role(a.PubKey) != "":
-	case s.NoAgents, a.Attestation == nil, a.Attestation.Owner != p.Owner, s.Members[p.Owner] == "":
+	case s.NoAgents, a.Attestation == nil, a.Attestation.Owner != p.Owner, s.Members[p.Owner] == "", !a.Attestation.HoldsAt(time.Now().Unix()):
 		return refusal.ErrNotRelayMember
 	}
 	return nil
@@ -104,10 +104,13 @@ func (s *State) Permit(key event.PubKey, scope event.Scope) error {
 	return refusal.Denied("insufficient scope: need " + string(scope))
 }
 
-// Unmuted refuses a key that is timed out.
+// Unmuted refuses a key that is timed out, or whose owner is: anyone can make an
+// agent to speak for them.
 func (s *State) Unmuted(key event.PubKey) error {
-	if r := s.Person(key).TimeOut; r.Holds() {
-		return refusal.Denied(fmt.Sprint("you are timed out until ", r.Until))
+	for _, p := range [...]*Person{s.Person(key), s.Person(s.Person(key).Owner)} {
+		if p.TimeOut.Holds() {
+			return refusal.Denied(fmt.Sprint("you are timed out until ", p.TimeOut.Until))
+		}
 	}
 	return nil
 }

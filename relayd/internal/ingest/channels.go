@@ -26,7 +26,7 @@ func checkCreate(d *draft) error {
 	}
 	first = slices.DeleteFunc(first, func(m event.Member) bool { return m.PubKey == creator.PubKey })
 	for i, m := range first {
-		if first[i], err = d.mayAdd(&access.Channel{Members: access.Roles{creator.PubKey: creator.Role}}, m); err != nil {
+		if first[i], err = d.mayAdd(&access.Channel{Channel: info, Members: access.Roles{creator.PubKey: creator.Role}}, m); err != nil {
 			return err
 		}
 	}

@@ -91,8 +91,10 @@ func checkAdmit(d *draft) error {
 		return refusal.Invalidf("add them first, and then hand the community over with kind %d", kind.SetRole)
 	case m.Role == event.RoleAdmin && own != event.RoleOwner:
 		return refusal.Denied("only the owner may grant the admin role")
-	case old == "": // adding a member again leaves their role alone
+	case old == "":
 		d.after = func() { d.setMember(m, d.actor.PubKey) }
+	case old != m.Role:
+		d.answer = "already a member, and still " + string(old)
 	}
 	return nil
 }
@@ -201,7 +203,7 @@ func checkRetirement(d *draft) error {
 	case !d.manages():
 		return refusal.Denied("only its holder, its owner or an admin may archive or restore an identity")
 	}
-	if d.State().Person(r.Subject).Archived == r.Restore {
+	if d.State().Person(r.Subject).Archived == r.Restore || r.Successor != "" {
 		d.after = func() {
 			d.ChangePerson(r.Subject, func(p *access.Person) { p.Archived = !r.Restore })
 			touch(d.group, kind.ArchivedIdentities, "")

@@ -44,13 +44,15 @@ func checkAdd(d *draft) error {
 // mayAdd checks that the author may give m its role in c, and returns m with one.
 func (d *draft) mayAdd(c *access.Channel, m event.Member) (event.Member, error) {
 	own, old, person := c.Members[d.actor.PubKey], c.Members[m.PubKey], d.State().Person(m.PubKey)
-	m.Role = cmp.Or(m.Role, old, event.RoleMember)
+	m.Role = cmp.Or(m.Role, old, joinRole(c))
 	switch {
 	case m.Role == old:
 	case m.Role.Manages() && !own.Manages():
 		return m, refusal.Invalidf("only owners/admins may grant elevated roles")
 	case old != "" && !own.Manages():
 		return m, refusal.Invalidf("only owners/admins may change a member's role")
+	case !c.Private && !own.Manages() && (m.Role == event.RoleGuest) != c.ReadOnly:
+		return m, refusal.Invalidf("only owners/admins may decide who writes in an open channel")
 	case (m.Role == event.RoleOwner || old == event.RoleOwner) && own != event.RoleOwner:
 		return m, refusal.Invalidf("only owners may grant or take the owner role")
 	case old != "", m.PubKey == d.actor.PubKey:

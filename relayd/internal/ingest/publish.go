@@ -123,10 +123,11 @@ func (v *Verified) admit(s *access.State) error {
 // stored reports whether the log keeps events of k.
 func stored(k kind.Kind) bool { return !k.Ephemeral() || k == kind.LeaveCommunity }
 
-// speaks reports whether d is what a time-out stops: more than being there, or going.
+// speaks reports whether d is what a time-out stops: more than being there,
+// going, or holding one's agent in check.
 func (d *draft) speaks() bool {
 	k := d.Event.Kind
-	return k != kind.Presence && k != kind.LeaveCommunity && d.Audience != access.Only(d.actor.PubKey)
+	return k != kind.Presence && k != kind.LeaveCommunity && k != kind.Grant && d.Audience != access.Only(d.actor.PubKey)
 }
 
 func (d *draft) commit(files []event.FileHash) {

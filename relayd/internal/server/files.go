@@ -68,6 +68,9 @@ func (s *Server) aboutFile(action event.FileAction, scope event.Scope, quota lim
 		if err = s.admit(r, c.actor, quota); err == nil {
 			err = s.Store.State().Permit(c.actor.PubKey, scope)
 		}
+		if err == nil && action != event.GetFile {
+			err = s.Store.State().Unmuted(c.actor.PubKey)
+		}
 		if err == nil {
 			err = next(w, c)
 		}
@@ -107,9 +110,6 @@ func (s *Server) refuseFile(w http.ResponseWriter, r *http.Request, err error) {
 func (s *Server) putFile(w http.ResponseWriter, c *fileCall) error {
 	if c.ContentLength > media.MaxBytes {
 		return errBodyTooLarge
-	}
-	if err := s.Store.State().Unmuted(c.actor.PubKey); err != nil {
-		return err
 	}
 	done, err := s.Limiter.StartUpload(c.actor.PubKey)
 	if err != nil {
