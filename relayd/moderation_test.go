@@ -88,7 +88,7 @@ func TestTimeOutStopsWritingUntilItEnds(t *testing.T) {
 	contains(t, "reading", texts(ben.Query(chat())), "You can read but not write")
 	relay.Owner.Publish(restrict(kind.LiftTimeOut, ben, 0))
 	ben.Say(general, "lifted")
-	relay.Owner.Publish(restrict(kind.TimeOut, ben, time.Now().Unix()+2))
+	relay.Owner.Publish(restrict(kind.TimeOut, ben, time.Now().Unix()+5))
 	eventually(t, "the time-out to end", func() bool { return w.publish(in(general, kind.Message, "over")) == ok })
 	equal(t, "listed", listed(t, relay.Owner, client.Restricted, ""), nil)
 }
