@@ -219,7 +219,7 @@ func TestFileIsReadByThoseWhoSeeItsMessage(t *testing.T) {
 	ana.Add(ops, ben)
 	ana.Publish(event.Delete(ops, sent.ID))
 	readers("without any message", "secret,,,")
-	ana.Publish(event.Profile{DisplayName: "ana", Picture: file.URL}.Event())
+	ana.Publish(dated(event.Profile{DisplayName: "ana", Picture: file.URL}.Event(), 1))
 	readers("as an avatar", "secret,secret,secret,secret")
 }
 

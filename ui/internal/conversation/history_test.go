@@ -98,8 +98,9 @@ func TestNothingIsReadInTheBackground(t *testing.T) {
 func TestLinkLeadsToItsMessage(t *testing.T) {
 	r := newRoom(t)
 	archive, secret := r.ben.CreateChannel("archive"), r.ben.CreatePrivate("secret")
-	cause := r.ben.Reply(r.ben.Say(archive, "the June outage"), "a retry loop leaked")
+	outage := r.ben.Say(archive, "the June outage")
 	r.fill(archive, "later", 2*reach)
+	cause := r.ben.Reply(outage, "a retry loop leaked") // the newest, so it is fetched before its root
 	gone := r.ben.Say(r.general, "withdrawn")
 	r.ben.Publish(event.Delete(r.general, gone.ID))
 	r.ben.Say(r.general, fmt.Sprintf("See [hidden](%s), [gone](%s) and [June](%s)",

@@ -107,14 +107,19 @@ func (q query) read(ctx context.Context, ws *workspace.Workspace) (r reading, er
 }
 
 // locate returns a message and the position that shows it: in a channel, a
-// reply is shown by the start of its thread.
+// reply is shown by the start of its thread. While that may yet arrive, the
+// reply counts as not found.
 func (q query) locate(ctx context.Context, ws *workspace.Workspace, id event.ID) (workspace.Message, workspace.Position, error) {
 	m, err := ws.Message(ctx, id)
 	if err != nil || m.Root == "" || q.place.Root != "" || q.goal.kind == toUnread {
 		return m, m.Position(), err
 	}
+	history, err := ws.Messages(ctx, workspace.Range{Place: q.place})
+	if err != nil {
+		return m, m.Position(), err
+	}
 	root, err := ws.Message(ctx, m.Root)
-	if errors.Is(err, fault.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) && history.Complete {
 		return m, m.Position(), nil
 	}
 	return m, root.Position(), err
