@@ -49,9 +49,6 @@ func (s Status) Event() *Event {
 	return New(kind.Status, s.Text, Tags{{"d", "general"}}.with("emoji", s.Emoji)...)
 }
 
-// ReadStatus reads a kind.Status event.
-func ReadStatus(e *Event) Status { return Status{Text: e.Content, Emoji: e.Tags.Value("emoji")} }
-
 const readStateTopic = "read-state"
 
 // ReadState builds one device's record of how far its user has read. The slot
