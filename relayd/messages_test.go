@@ -156,3 +156,25 @@ func TestNoMemberSignsForTheRelay(t *testing.T) {
 		equal(t, fmt.Sprint(k), w.publish(in(c, k, "{}")), "false restricted: unknown event kind")
 	}
 }
+
+// Rule: protocol.md, Messages (47740).
+func TestThreadMarks(t *testing.T) {
+	relay := relaytest.Start(t)
+	ana, ben := relay.Join("ana"), relay.Join("ben")
+	ideas, board := ana.CreateChannel("ideas"), ana.CreatePrivate("board")
+	root, secret := ana.Say(ideas, "Tabs?"), ana.Say(board, "Raises?")
+	play(t,
+		step{ben, event.ThreadMark{Channel: ideas, Root: root.ID, Name: new("Indentation"), Resolved: new(true)}.Event(), ok},
+		step{ben, event.ThreadMark{Channel: ideas, Root: root.ID, Answer: new(event.ID("x"))}.Event(), "false invalid: a thread's answer is an event id"},
+		step{ben, event.ThreadMark{Channel: ideas, Root: secret.ID, Resolved: new(true)}.Event(), "false invalid: thread mark target event not found"},
+	)
+}
+
+// Rule: protocol.md, A member's own (30078).
+func TestChoicesAreTheirAuthorsAlone(t *testing.T) {
+	relay := relaytest.Start(t)
+	ana := relay.Join("ana")
+	choice := ana.Publish(event.Choice("0123", "sealed"))
+	equal(t, "the author's", ids(ana.Query(ofKind(kind.AppData))...), ids(choice))
+	equal(t, "the owner's", len(relay.Owner.Query(ofKind(kind.AppData))), 0)
+}

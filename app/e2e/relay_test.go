@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -125,6 +126,32 @@ func TestNostrToolsIsAClient(t *testing.T) {
 	cmd.Env = append(os.Environ(), "NODE_PATH="+must(filepath.Abs("../../.tools/node_modules"))(t))
 	if out, err := cmd.CombinedOutput(); err != nil || string(out) != "done\n" {
 		t.Errorf("%v; \"make test\" installs nostr-tools\n%s", err, out)
+	}
+}
+
+// TestNostrToolsReadsWhatWeEncrypt has it open a gift wrap and a backup of ours, and make one of each.
+func TestNostrToolsReadsWhatWeEncrypt(t *testing.T) {
+	t.Parallel()
+	ana, ben := identity.Generate(), identity.Generate()
+	people := []event.PubKey{ana.PubKey(), ben.PubKey()}
+	said := must(event.Message{Channel: event.SealedChannel(people...), Text: "for <Ben> & 日本語"}.Event())(t).Confide(ana.PubKey(), people)
+	cmd := exec.Command("node", "testdata/encryption.cjs")
+	cmd.Env = append(os.Environ(), "NODE_PATH="+must(filepath.Abs("../../.tools/node_modules"))(t))
+	type exchange struct {
+		Wrap   *event.Event
+		Backup string
+	}
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(exchange{must(ana.Wrap(said, ben.PubKey()))(t), must(ben.Lock("pässword"))(t)}))(t)), t.Output()
+	var back exchange
+	if err := json.Unmarshal(must(cmd.Output())(t), &back); err != nil {
+		t.Fatal(err)
+	}
+	reply := must(ana.Unwrap(back.Wrap))(t)
+	if want := string(said.ID) + " " + said.Content; reply.Content != want || reply.PubKey != ben.PubKey() || reply.Channel() != said.Channel() {
+		t.Errorf("the reply is %+v, want Ben's %q in the same conversation", reply, want)
+	}
+	if key := must(identity.Unlock(back.Backup, "another"))(t); key.PubKey() != ben.PubKey() {
+		t.Errorf("the backup holds %v", key)
 	}
 }
 

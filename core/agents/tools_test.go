@@ -36,6 +36,10 @@ func TestToolsReadOnlyWhatTheRoomMaySee(t *testing.T) {
 		says, not  []string
 	}{
 		{tm.general, "search_messages", `{"query":"budget"}`, []string{"new servers"}, []string{"salaries", "lawsuit"}},
+		{tm.general, "search_messages", `{"query":"budg* from:ana in:ops after:2020-01-01"}`, []string{"Found 1 message", "new servers"}, nil},
+		{tm.general, "search_messages", `{"query":"servers in:ops has:link"}`, []string{"No messages match"}, nil},
+		{tm.general, "search_messages", `{"query":"servers before:2020-01-01"}`, []string{"No messages match"}, nil},
+		{tm.general, "search_messages", `{"query":"budget in:pay"}`, []string{"No channel called"}, []string{"salaries"}},
 		{tm.general, "list_channels", `{}`, []string{"#general", "#ops"}, []string{"#pay", "#legal"}},
 		{tm.general, "read_messages", `{"channel":"#ops"}`, []string{"2 messages in #ops", "new servers", "ordered"}, []string{"slip"}},
 		{tm.general, "search_messages", `{"query":"ordered","channel":"ops"}`, []string{"Found 1 message"}, []string{"slip"}},

@@ -25,6 +25,11 @@ var errStalled = errors.New("the transfer has stalled")
 // Upload sends a file, cleaned as media.Clean says, and returns what a message
 // needs to carry it. Until one does, nobody else can read it.
 func (c *Client) Upload(ctx context.Context, name string, content *io.SectionReader) (event.File, error) {
+	return c.UploadWatched(ctx, name, content, func(int64, int64) {})
+}
+
+// UploadWatched is Upload that tells progress, on any goroutine, how many bytes have gone.
+func (c *Client) UploadWatched(ctx context.Context, name string, content *io.SectionReader, progress func(sent, total int64)) (event.File, error) {
 	clean, err := media.Clean(content)
 	if err != nil {
 		return event.File{}, err
@@ -33,7 +38,8 @@ func (c *Client) Upload(ctx context.Context, name string, content *io.SectionRea
 	if _, err := io.Copy(digest, clean); err != nil {
 		return event.File{}, err
 	}
-	t := transfer{method: http.MethodPut, path: "/upload", action: event.UploadFile, hash: event.FileHash(hex.EncodeToString(digest.Sum(nil))), body: clean}
+	t := transfer{method: http.MethodPut, path: "/upload", action: event.UploadFile, hash: event.FileHash(hex.EncodeToString(digest.Sum(nil)))}
+	t.body = io.NewSectionReader(metered{clean, progress}, 0, clean.Size())
 	var file event.File
 	err = c.transfer(ctx, t, func(answer io.Reader) error {
 		if err := json.NewDecoder(io.LimitReader(answer, 64<<10)).Decode(&file); err != nil || file.Hash != t.hash {
@@ -161,5 +167,17 @@ func (w watched) Read(b []byte) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%w: %w", fault.ErrUnavailable, err)
 	}
+	return n, err
+}
+
+// A metered file reports how far it has been read.
+type metered struct {
+	*io.SectionReader
+	progress func(sent, total int64)
+}
+
+func (m metered) ReadAt(b []byte, offset int64) (int, error) {
+	n, err := m.SectionReader.ReadAt(b, offset)
+	m.progress(offset+int64(n), m.Size())
 	return n, err
 }

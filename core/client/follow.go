@@ -6,12 +6,16 @@ import (
 	"time"
 
 	"buzz/core/event"
+	"buzz/core/kind"
 )
 
 // overlap is how far back a stream is read again on a relay that does not
 // number its events. Such a relay accepts an event dated up to 15 minutes
 // ago, and the rest allows for clocks that differ.
 const overlap = 20 * time.Minute
+
+// wrapOverlap is how much earlier still a gift wrap may be dated.
+const wrapOverlap = 48 * time.Hour
 
 // A Cursor marks how much of a stream has been handed over. Its zero value is
 // the beginning.
@@ -70,6 +74,9 @@ func (c *Conn) followByTime(ctx context.Context, filters []event.Filter, at Curs
 	for _, f := range filters {
 		if at.Time != 0 {
 			f.Since = new(at.Time - int64(overlap.Seconds()))
+			if slices.Contains(f.Kinds, kind.GiftWrap) {
+				*f.Since -= int64(wrapOverlap.Seconds())
+			}
 		}
 		for page, err := range c.client.Pages(ctx, f) {
 			if err != nil {

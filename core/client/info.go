@@ -20,6 +20,7 @@ const (
 	Turns   Extension = "buzz-turns"
 	Scopes  Extension = "buzz-scopes"
 	Joining Extension = "buzz-joining"
+	Threads Extension = "buzz-threads"
 )
 
 // Info is what a relay says of itself (NIP-11).

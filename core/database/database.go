@@ -15,7 +15,8 @@ import (
 	"strings"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 
 	"buzz/core/fault"
 )
@@ -105,7 +106,29 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 }
 
 // Write runs fn in a transaction and commits it, unless fn fails. Writes take turns.
+// A disk without room gives an error of class fault.ErrFull.
 func (db *DB) Write(ctx context.Context, fn func(*sql.Tx) error) error {
+	err := db.write(ctx, fn)
+	if code(err) == codes.SQLITE_FULL {
+		return fmt.Errorf("%w: %w", fault.ErrFull, err)
+	}
+	return err
+}
+
+// Damaged reports whether err says that a file is no longer a whole database.
+func Damaged(err error) bool {
+	return code(err) == codes.SQLITE_CORRUPT || code(err) == codes.SQLITE_NOTADB
+}
+
+// code returns SQLite's primary result code for err, or 0.
+func code(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+func (db *DB) write(ctx context.Context, fn func(*sql.Tx) error) error {
 	tx, err := db.Writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -132,4 +155,18 @@ func Collect[T any](rows *sql.Rows, scan func(*sql.Rows, *T) error) ([]T, error)
 		all = append(all, v)
 	}
 	return all, rows.Err()
+}
+
+// A Querier is a pool or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// Select runs a query, and reads every row with scan.
+func Select[T any](ctx context.Context, q Querier, query string, args []any, scan func(*sql.Rows, *T) error) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return Collect(rows, scan)
 }

@@ -55,6 +55,19 @@ func showFiles(text string, files []File) string {
 	return text
 }
 
+// Caption returns text without the lines that only stand for one of files.
+func Caption(text string, files []File) string {
+	if len(files) == 0 {
+		return text
+	}
+	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		link := fileLine.FindStringSubmatch(line)
+		return link != nil && slices.ContainsFunc(files, func(f File) bool { return f.URL == link[1] })
+	}), "\n"))
+}
+
+var fileLine = regexp.MustCompile(`^\s*!?\[(?:\\.|[^]\\])*\]\((\S+)\)\s*$`)
+
 func (f File) markdown() string {
 	switch class, _, _ := strings.Cut(f.Type, "/"); {
 	case class == "video", class == "image" && f.Dim != "":

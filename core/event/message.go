@@ -29,8 +29,9 @@ type Message struct {
 	Text      string
 	Thread    Thread
 	Mentions  []PubKey
-	Broadcast bool   // a reply that is also shown in the channel
-	Files     []File // each gets its line in the text, unless that has its URL
+	Broadcast bool     // a reply that is also shown in the channel
+	Files     []File   // each gets its line in the text, unless that has its URL
+	Topics    []string // the tags of a forum post
 }
 
 // Event builds m, or says why it cannot be sent.
@@ -53,6 +54,9 @@ func (m Message) Event() (*Event, error) {
 	for _, f := range m.Files {
 		tags = append(tags, f.tag())
 	}
+	for _, topic := range m.Topics {
+		tags = tags.with("t", topic)
+	}
 	if m.Broadcast {
 		tags = append(tags, Tag{"broadcast", "1"})
 	}
@@ -65,7 +69,7 @@ func ReadMessage(e *Event) Message {
 	files, _ := e.Files() // a relay refuses malformed ones
 	return Message{
 		Kind: e.Kind, Channel: e.Channel(), Text: e.Content, Thread: e.Thread(),
-		Mentions: e.People(), Broadcast: e.Tags.Value("broadcast") == "1", Files: files,
+		Mentions: e.People(), Broadcast: e.Tags.Value("broadcast") == "1", Files: files, Topics: values[string](e.Tags, "t"),
 	}
 }
 

@@ -49,6 +49,11 @@ func (s Status) Event() *Event {
 	return New(kind.Status, s.Text, Tags{{"d", "general"}}.with("emoji", s.Emoji)...)
 }
 
+// ReadStatus reads a kind.Status event. It reports false for one about something else, such as music.
+func ReadStatus(e *Event) (Status, bool) {
+	return Status{Text: e.Content, Emoji: e.Tags.Value("emoji")}, e.Identifier() == "general"
+}
+
 const readStateTopic = "read-state"
 
 // ReadState builds one device's record of how far its user has read. The slot
@@ -60,6 +65,20 @@ func ReadState(slot, sealed string) *Event {
 // IsReadState reports whether e is what ReadState builds.
 func (e *Event) IsReadState() bool {
 	return e.Kind == kind.AppData && strings.HasPrefix(e.Identifier(), readStateTopic+":")
+}
+
+const choicePrefix = "buzz-choice:"
+
+// Choice builds one of a member's choices, such as a starred channel, for their
+// other devices. The slot names it without giving it away, and sealed is
+// encrypted to the signer.
+func Choice(slot, sealed string) *Event {
+	return New(kind.AppData, sealed, Tag{"d", choicePrefix + slot})
+}
+
+// IsChoice reports whether e is what Choice builds.
+func (e *Event) IsChoice() bool {
+	return e.Kind == kind.AppData && strings.HasPrefix(e.Identifier(), choicePrefix)
 }
 
 // A Reminder is a note to self, which the relay sends again when it is due.

@@ -6,7 +6,10 @@
 // a sentence.
 package fault
 
-import "errors"
+import (
+	"errors"
+	"syscall"
+)
 
 // The classes of error.
 var (
@@ -31,6 +34,8 @@ var (
 	ErrLocked = errors.New("locked")
 	// ErrTooNew means that stored data was written by a later release.
 	ErrTooNew = errors.New("written by a newer version")
+	// ErrFull means that the disk has no room.
+	ErrFull = errors.New("the disk is full")
 )
 
 // A Problem is an error that is already worded for a person.
@@ -71,6 +76,8 @@ func Explain(err error) (what, next string) {
 		return p.What, p.Next
 	}
 	switch {
+	case errors.Is(err, ErrFull), errors.Is(err, syscall.ENOSPC):
+		return "This computer's disk is full.", "Make some room, then try again. Nothing that was saved is lost."
 	case errors.Is(err, ErrUnavailable), errors.Is(err, ErrUnconfirmed):
 		return "This community's computer can't be reached.", "Check that it is on, then try again."
 	case errors.Is(err, ErrRateLimited):

@@ -24,6 +24,9 @@ const (
 	DeclineJoin Kind = 47721
 )
 
+// ThreadMark names a thread, resolves it, or picks its answer.
+const ThreadMark Kind = 47740
+
 // Checkpoint is the relay's signature on its audit chain. It is kept beside the
 // database, and never published.
 const Checkpoint Kind = 47730

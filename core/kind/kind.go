@@ -43,6 +43,8 @@ const (
 
 // Direct messages.
 const (
+	Seal     Kind = 13   // NIP-59; only ever inside a GiftWrap
+	Chat     Kind = 14   // NIP-17; only ever inside a Seal
 	GiftWrap Kind = 1059 // NIP-17
 	OpenDM   Kind = 41010
 	ExtendDM Kind = 41011

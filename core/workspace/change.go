@@ -13,15 +13,20 @@ type Change struct {
 	Directory bool              // channels, members and people, and so the names on every page
 	Unread    bool              // the counts of channels
 	Status    bool              // Status and Community
+	Personal  bool              // the member's choices and reminders, JoinRequests, and what is scheduled
+	Drafts    bool              // which places have a draft, and Attachments
+	Presence  bool              // Presence and Typists
 
-	// Refusal, if not empty, tells a person why a reaction, decision or stop in
-	// the channel of Messages has been undone.
+	Alerts []Alert // what has just come that the member would want to be told of
+
+	// Refusal, if not empty, tells a person why something other than a
+	// message, such as a reaction or an edit, has been undone.
 	Refusal string
 }
 
 // Affects reports whether the pages of channel should be read again.
 func (c Change) Affects(channel event.ChannelID) bool {
-	return c.Directory || c.Status || slices.Contains(c.Messages, channel)
+	return c.Directory || c.Status || c.Personal || slices.Contains(c.Messages, channel)
 }
 
 // Watch calls fn after each change, on any goroutine, until stop is called.
@@ -38,7 +43,7 @@ func (w *Workspace) Watch(fn func(Change)) (stop func()) {
 }
 
 func (w *Workspace) notify(c Change) {
-	if len(c.Messages) == 0 && !c.Directory && !c.Unread && !c.Status {
+	if len(c.Messages) == 0 && !c.Directory && !c.Unread && !c.Status && !c.Personal && !c.Drafts && !c.Presence && len(c.Alerts) == 0 {
 		return
 	}
 	w.mu.RLock()

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,28 +14,43 @@ import (
 // surroundings are the events around some messages, the member's own waiting
 // ones included, so that a click shows at once.
 type surroundings struct {
-	about    map[event.ID][]*event.Event  // by target, oldest first
-	repliers map[event.ID][]cache.Replier // by root
+	about    map[event.ID][]*event.Event     // by target, oldest first
+	repliers map[cache.Place][]cache.Replier // by thread
 	waiting  map[event.ID]outbox.Entry
 }
 
-// describe turns the events of messages into what is shown.
-func (w *Workspace) describe(ctx context.Context, events []*event.Event, waiting []outbox.Entry) ([]Message, error) {
+// describe turns the events of messages into what is shown, and counts the
+// unread replies under those whose threads are followed.
+func (w *Workspace) describe(ctx context.Context, events []*event.Event, waiting []outbox.Entry) ([]Message, map[event.ID]int, error) {
 	s, err := w.surround(ctx, events, waiting)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	w.mu.RLock()
 	defer w.mu.RUnlock()
-	messages := make([]Message, len(events))
+	messages, news := make([]Message, len(events)), map[event.ID]int{}
 	for i, e := range events {
 		messages[i] = w.message(e, s)
+		for _, r := range s.repliers[cache.Place{Channel: e.Channel(), Root: e.ID}] {
+			if messages[i].Thread.Followed && r.Unread > 0 {
+				news[e.ID] += r.Unread
+			}
+		}
 	}
-	return messages, nil
+	return messages, news, nil
+}
+
+func (w *Workspace) describeStored(ctx context.Context, events []*event.Event) ([]Message, error) {
+	waiting, err := w.outbox.Entries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	messages, _, err := w.describe(ctx, events, waiting)
+	return messages, err
 }
 
 func (w *Workspace) surround(ctx context.Context, events []*event.Event, waiting []outbox.Entry) (surroundings, error) {
-	s := surroundings{about: map[event.ID][]*event.Event{}, repliers: map[event.ID][]cache.Replier{}, waiting: map[event.ID]outbox.Entry{}}
+	s := surroundings{about: map[event.ID][]*event.Event{}, repliers: map[cache.Place][]cache.Replier{}, waiting: map[event.ID]outbox.Entry{}}
 	var ids, roots []event.ID
 	for _, e := range events {
 		// An answer's receipt is in the turn of the message that it replies to.
@@ -46,7 +62,7 @@ func (w *Workspace) surround(ctx context.Context, events []*event.Event, waiting
 		return s, err
 	}
 	for _, r := range repliers {
-		s.repliers[r.Root] = append(s.repliers[r.Root], r)
+		s.repliers[r.Place] = append(s.repliers[r.Place], r)
 	}
 	stored := map[event.ID]bool{}
 	for len(ids) > 0 {
@@ -64,7 +80,9 @@ func (w *Workspace) surround(ctx context.Context, events []*event.Event, waiting
 	}
 	for _, entry := range waiting {
 		e := entry.Event
-		s.waiting[e.ID] = entry
+		if !stored[e.ID] {
+			s.waiting[e.ID] = entry
+		}
 		if !cache.IsMessage(e) && entry.Refusal == "" && !stored[e.ID] {
 			s.about[e.Target()] = append(s.about[e.Target()], e)
 		}
@@ -72,50 +90,104 @@ func (w *Workspace) surround(ctx context.Context, events []*event.Event, waiting
 	return s, nil
 }
 
-// of returns the events of kind k about id that have not been withdrawn.
-func (s surroundings) of(id event.ID, k kind.Kind) []*event.Event {
+// of returns the events of kind k about id that are not being withdrawn. They
+// must be in its channel, as no relay has checked those that came encrypted.
+func (s surroundings) of(channel event.ChannelID, id event.ID, k kind.Kind) []*event.Event {
 	var events []*event.Event
 	for _, e := range s.about[id] {
-		if e.Kind == k && !slices.ContainsFunc(s.about[e.ID], cache.IsDeletion) {
+		if in := e.Channel(); e.Kind == k && (in == channel || in == "" && !channel.Sealed()) && !s.withdrawing(e.ID) {
 			events = append(events, e)
 		}
 	}
 	return events
 }
 
+func (s surroundings) withdrawing(id event.ID) bool {
+	return slices.ContainsFunc(s.about[id], func(e *event.Event) bool { return cache.IsDeletion(e) && s.isWaiting(e) })
+}
+
+func (s surroundings) isWaiting(e *event.Event) bool { return s.waiting[e.ID].Event != nil }
+
 // message needs w.mu.
 func (w *Workspace) message(e *event.Event, s surroundings) Message {
-	d := &w.directory
-	entry, pending := s.waiting[e.ID]
+	d, said := &w.directory, event.ReadMessage(e)
 	m := Message{
-		ID: e.ID, Channel: e.Channel(), Root: e.Thread().Root, Author: d.person(e.PubKey), Time: e.Time(), Text: e.Content,
-		Pending: pending, Refusal: entry.Refusal, Receipt: s.receipt(e),
+		ID: e.ID, Kind: e.Kind, Channel: said.Channel, Root: said.Thread.Root, Author: d.person(e.PubKey), Time: e.Time(),
+		Text: e.Content, Files: said.Files, Topics: said.Topics, Broadcast: said.Broadcast,
+		Pending: s.isWaiting(e), Refusal: s.waiting[e.ID].Refusal, Deleting: s.withdrawing(e.ID), Receipt: s.receipt(e),
+		Pinned: slices.Contains(d.pins(said.Channel), e.ID), Saved: d.choices[choice{chosenSaved, string(e.ID)}] != "",
 	}
-	for _, p := range e.People() {
-		m.Mentions = append(m.Mentions, d.person(p))
+	if note := readNote(e); note != nil {
+		m.Text, m.Note = "", &Note{Type: note.Type, Actor: d.person(note.Actor), Target: d.person(note.Target), Text: *cmp.Or(note.Topic, &note.Reason)}
+		return m
 	}
-	for _, edit := range s.of(e.ID, kind.Edit) {
-		if edit.PubKey == e.PubKey || edit.PubKey == m.Author.Owner {
-			m.Text, m.Edited = edit.Content, true
+	for _, edit := range s.of(m.Channel, e.ID, kind.Edit) {
+		if edit.PubKey == e.PubKey || edit.PubKey == m.Author.Owner && !m.Channel.Sealed() {
+			m.Text, m.Edited, m.Editing = edit.Content, true, s.isWaiting(edit)
 		}
 	}
-	for _, r := range s.of(e.ID, kind.Reaction) {
+	for _, p := range said.Mentions {
+		m.Mentions = append(m.Mentions, d.person(p))
+	}
+	w.addReactions(&m, s)
+	w.addThread(&m, s)
+	if !m.Pending {
+		m.Turns = w.turns(m, s)
+	}
+	return m
+}
+
+// readNote returns what e says, if it is one of the relay's notes that are shown.
+func readNote(e *event.Event) *event.System {
+	if e.Kind != kind.System {
+		return nil
+	}
+	shown := []event.SystemType{event.TopicChanged, event.MessageDeleted, event.ChannelArchived, event.ChannelAutoArchived, event.ChannelUnarchived}
+	if note, err := event.ReadSystem(e); err == nil && slices.Contains(shown, note.Type) {
+		return &note
+	}
+	return nil
+}
+
+func (w *Workspace) addReactions(m *Message, s surroundings) {
+	for _, r := range s.of(m.Channel, m.ID, kind.Reaction) {
 		i := slices.IndexFunc(m.Reactions, func(shown Reaction) bool { return shown.Emoji == r.Emoji() })
 		if i < 0 {
 			m.Reactions, i = append(m.Reactions, Reaction{Emoji: r.Emoji()}), len(m.Reactions)
 		}
-		if shown, who := &m.Reactions[i], d.person(r.PubKey); !slices.Contains(shown.People, who) {
+		if shown, who := &m.Reactions[i], w.directory.person(r.PubKey); !slices.Contains(shown.People, who) {
 			shown.People, shown.Mine = append(shown.People, who), shown.Mine || r.PubKey == w.me
 		}
 	}
-	for _, r := range s.repliers[e.ID] {
-		m.Replies, m.Repliers = m.Replies+r.Replies, append(m.Repliers, d.person(r.Author))
+	votes := map[event.PubKey]int{}
+	for _, vote := range s.of(m.Channel, m.ID, kind.Vote) {
+		m.Votes -= votes[vote.PubKey]
+		if votes[vote.PubKey] = -1; vote.Content == "+" {
+			votes[vote.PubKey] = 1
+		}
+		m.Votes += votes[vote.PubKey]
+	}
+	m.Voted = votes[w.me]
+}
+
+func (w *Workspace) addThread(m *Message, s surroundings) {
+	d, t := &w.directory, &m.Thread
+	t.Followed = m.Author.Key == w.me || slices.ContainsFunc(m.Mentions, func(p Person) bool { return p.Key == w.me })
+	for _, r := range s.repliers[cache.Place{Channel: m.Channel, Root: m.ID}] {
+		m.Replies, m.Repliers, t.Followed = m.Replies+r.Replies, append(m.Repliers, d.person(r.Author)), t.Followed || r.Concerned
 		if r.Last.After(m.LastReply) {
 			m.LastReply = r.Last
 		}
 	}
-	if !pending {
-		m.Turns = w.turns(m, s)
+	if c := d.channels[m.Channel]; c != nil && c.Type == event.DM {
+		t.Followed = true
 	}
-	return m
+	if chosen := d.choices[choice{chosenFollow, string(m.ID)}]; chosen != "" {
+		t.Followed = chosen == "true"
+	}
+	for _, e := range s.of(m.Channel, m.ID, kind.ThreadMark) {
+		if mark, err := event.ReadThreadMark(e); err == nil {
+			t.Name, t.Resolved, t.Answer = *cmp.Or(mark.Name, &t.Name), *cmp.Or(mark.Resolved, &t.Resolved), *cmp.Or(mark.Answer, &t.Answer)
+		}
+	}
 }

@@ -13,6 +13,8 @@ import (
 	"buzz/relayd/relaytest"
 )
 
+const patience = time.Minute
+
 // An app is a member with a running workspace.
 type app struct {
 	*workspace.Workspace
@@ -70,7 +72,7 @@ func (a *app) await(what string, holds func() bool) {
 		default:
 		}
 	})()
-	for timeout := time.After(time.Minute); !holds(); {
+	for timeout := time.After(patience); !holds(); {
 		select {
 		case <-changed:
 		case <-timeout:

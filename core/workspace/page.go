@@ -32,7 +32,7 @@ func (w *Workspace) Message(ctx context.Context, id event.ID) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	messages, err := w.describe(ctx, events, waiting)
+	messages, _, err := w.describe(ctx, events, waiting)
 	switch {
 	case err != nil:
 		return Message{}, err
@@ -61,15 +61,23 @@ func (w *Workspace) page(ctx context.Context, r Range) (page Page, err error) {
 	if err != nil {
 		return page, err
 	}
+	if page.FirstUnread, err = w.cache.FirstUnread(ctx, place); err != nil {
+		return page, err
+	}
+	if place.Root == "" {
+		if page.Buried, err = w.cache.BuriedMention(ctx, place.Channel); err != nil {
+			return page, err
+		}
+	}
 	at := int64(math.MaxInt64)
 	if !r.At.Time.IsZero() {
 		at = r.At.Time.UnixMicro()
 	}
-	before, err := w.cache.Before(ctx, place, at, r.At.ID, r.Before+1)
+	before, err := w.cache.Before(ctx, place, at, r.At.ID, r.Before+1, r.Notes)
 	if err != nil {
 		return page, err
 	}
-	after, err := w.cache.From(ctx, place, at, r.At.ID, r.After+1)
+	after, err := w.cache.From(ctx, place, at, r.At.ID, r.After+1, r.Notes)
 	if err != nil {
 		return page, err
 	}
@@ -81,17 +89,36 @@ func (w *Workspace) page(ctx context.Context, r Range) (page Page, err error) {
 		if err != nil {
 			return page, err
 		}
-		events = append(root, events...)
+		events = append(slices.DeleteFunc(root, func(e *event.Event) bool { return e.Channel() != place.Channel }), events...)
 	}
 	for _, entry := range waiting {
 		e := entry.Event
-		if page.AtEnd && cache.IsMessage(e) && e.Channel() == place.Channel && e.Thread().Root == place.Root &&
+		if page.AtEnd && cache.IsMessage(e) && e.Channel() == place.Channel && (e.Thread().Root == place.Root || place.Root == "" && event.ReadMessage(e).Broadcast) &&
 			!slices.ContainsFunc(events, func(shown *event.Event) bool { return shown.ID == e.ID }) {
 			events = append(events, e)
 		}
 	}
-	page.Messages, err = w.describe(ctx, events, waiting)
+	page.Messages, page.NewReplies, err = w.describe(ctx, events, waiting)
 	return page, err
+}
+
+// lookUp returns those of ids that are stored messages, in that order.
+func (w *Workspace) lookUp(ctx context.Context, ids []event.ID) ([]Message, error) {
+	events, err := w.cache.Get(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	events = slices.DeleteFunc(events, func(e *event.Event) bool { return !cache.IsMessage(e) })
+	slices.SortFunc(events, func(a, b *event.Event) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	return w.describeStored(ctx, events)
+}
+
+// Pinned returns a channel's pinned messages, newest pin first.
+func (w *Workspace) Pinned(ctx context.Context, id event.ChannelID) ([]Message, error) {
+	w.mu.RLock()
+	pins := w.directory.pins(id)
+	w.mu.RUnlock()
+	return w.lookUp(ctx, pins)
 }
 
 // place returns p as the cache knows it.

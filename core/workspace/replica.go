@@ -4,7 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"buzz/core/client"
 	"buzz/core/event"
@@ -15,18 +18,19 @@ import (
 // A replica is the side of a workspace that client.Sync writes to.
 type replica struct{ w *Workspace }
 
+// Listed follows every channel, so that search finds all that the member may
+// read. Those that the member has not joined wait until the others are copied.
 func (r replica) Listed(ctx context.Context, listings []client.Listing) (map[event.ChannelID]client.Cursor, error) {
 	w := r.w
 	var events []*event.Event
-	listed, follow := map[event.ChannelID]bool{}, []event.ChannelID{client.Community}
+	listed, urgent := map[event.ChannelID]bool{client.Community: true}, map[event.ChannelID]bool{client.Community: true}
 	w.mu.RLock()
 	for _, l := range listings {
-		events, listed[l.ID] = append(events, l.Events...), true
-		if l.Has(w.me) || w.visited[l.ID] {
-			follow = append(follow, l.ID)
+		if l.ID.Valid() {
+			events, listed[l.ID], urgent[l.ID] = append(events, l.Events...), true, l.Has(w.me) || w.visited[l.ID]
 		}
 	}
-	gone := slices.DeleteFunc(w.directory.channelIDs(), func(id event.ChannelID) bool { return listed[id] })
+	gone := slices.DeleteFunc(w.directory.channelIDs(), func(id event.ChannelID) bool { return listed[id] || id.Sealed() })
 	w.mu.RUnlock()
 
 	cursors := map[event.ChannelID]client.Cursor{}
@@ -36,7 +40,7 @@ func (r replica) Listed(ctx context.Context, listings []client.Listing) (map[eve
 				return err
 			}
 		}
-		for _, id := range follow {
+		for id := range listed {
 			if cursors[id], err = w.cache.Follow(ctx, tx, id); err != nil {
 				return err
 			}
@@ -46,9 +50,15 @@ func (r replica) Listed(ctx context.Context, listings []client.Listing) (map[eve
 	if err != nil {
 		return nil, fmt.Errorf("store the list of channels: %w", err)
 	}
+	all := len(cursors)
+	maps.DeleteFunc(urgent, func(id event.ChannelID, is bool) bool { return !is || cursors[id].Complete })
+	maps.DeleteFunc(cursors, func(id event.ChannelID, at client.Cursor) bool { return len(urgent) > 0 && !urgent[id] && !at.Complete })
 	w.mu.Lock()
+	if w.behind = nil; len(cursors) < all {
+		w.behind = urgent
+	}
 	for _, id := range gone {
-		delete(w.directory.channels, id)
+		w.directory.forget(id)
 	}
 	w.mu.Unlock()
 	w.notify(Change{Directory: len(gone) > 0})
@@ -66,7 +76,12 @@ func (r replica) Online(ctx context.Context, conn *client.Conn) error {
 	w.status, w.info = Status{Online: true}, conn.Info()
 	w.mu.Unlock()
 	w.notify(Change{Status: true})
-	return w.outbox.Run(ctx, conn)
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() error { return w.outbox.Run(ctx, conn) })
+	g.Go(func() error { return w.shareMarks(ctx, conn) })
+	g.Go(func() error { return w.attend(ctx, conn) })
+	g.Go(func() error { return w.followRequests(ctx) })
+	return g.Wait()
 }
 
 func (r replica) Offline(err error) {
@@ -74,53 +89,131 @@ func (r replica) Offline(err error) {
 	w.mu.Lock()
 	same := w.status.Problem != nil && w.status.Problem.Error() == err.Error()
 	w.status = Status{Problem: err}
+	clear(w.attendance.present)
 	w.mu.Unlock()
 	w.notify(Change{Status: !same})
 }
 
+// admit returns what is worth keeping of some events, with gift wraps opened.
+func (w *Workspace) admit(events []*event.Event) (kept []*event.Event) {
+	for _, e := range events {
+		switch {
+		case e.Channel().Sealed(), e.Kind == kind.Chat, e.Kind.RelaySigned() && w.relay != "" && e.PubKey != w.relay:
+		case e.Kind == kind.System && readNote(e) == nil:
+		case e.Kind == kind.JoinRequest:
+			w.asked.send()
+		case e.Kind == kind.GiftWrap:
+			if inner, err := w.client.Key().Unwrap(e); err == nil { // anyone can send rubbish
+				kept = append(kept, inner)
+			}
+		default:
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
 // apply stores a batch, and then shows it.
 func (w *Workspace) apply(ctx context.Context, b client.Batch) error {
-	var change Change
+	var stored cache.Stored
+	events := w.admit(b.Events)
 	// A step of a turn is not worth a write to the disk.
 	if len(b.Events) == 0 || slices.ContainsFunc(b.Events, func(e *event.Event) bool { return !e.Kind.Ephemeral() }) {
 		err := w.cache.Write(ctx, func(tx *sql.Tx) (err error) {
-			if change.Messages, err = w.cache.Store(ctx, tx, b.Events...); err != nil {
+			heard, err := w.cache.Hear(ctx, tx, w.marksIn(events))
+			if err != nil {
+				return err
+			}
+			if stored, err = w.cache.Store(ctx, tx, events...); err != nil {
 				return err
 			}
 			completed, err := w.cache.Advance(ctx, tx, b.Streams, b.Cursor)
-			change.Messages = append(change.Messages, completed...)
+			stored.Channels = slices.Concat(stored.Channels, heard, completed)
 			return err
 		})
 		if err != nil {
 			return fmt.Errorf("store events: %w", err)
 		}
 	}
-	var err error
-	change.Unread, err = w.recount(ctx, change.Messages)
+	change, err := w.absorb(ctx, events, stored.Channels)
+	if err == nil {
+		change.Alerts, err = w.alerts(ctx, stored.Unread)
+	}
+	w.notify(change)
+	w.caughtUp(b)
+	return err
+}
+
+// absorb brings memory up to date with some events, and counts the channels that they touch.
+func (w *Workspace) absorb(ctx context.Context, events []*event.Event, touched []event.ChannelID) (c Change, err error) {
+	var stale []event.ChannelID // whose counts may have changed, but not their pages
+	c.Messages = touched
 	w.mu.Lock()
-	for _, e := range b.Events {
+	d := &w.directory
+	for _, e := range events {
 		switch {
 		case cache.InDirectory(e):
-			change.Directory = w.directory.apply(e) || change.Directory
+			switch applied := d.apply(e); {
+			case !applied:
+			case e.PubKey == w.me && (e.Kind == kind.AppData || e.Kind == kind.Reminder):
+				c.Personal = true
+				w.rescheduled.send()
+			case e.Kind == kind.Pins:
+				c.Messages = append(c.Messages, e.Channel())
+			case e.Kind == kind.Roster:
+				w.asked.send()
+				w.attending.send()
+				fallthrough
+			default:
+				c.Directory, stale = true, append(stale, e.Channel())
+			}
+		case e.Channel().Sealed():
+			c.Directory = d.addConversation(e.Participants()) || c.Directory
 		case e.Kind == kind.TurnProgress:
 			w.progress[keyOfTurn(e)] = e
-			change.Messages = append(change.Messages, e.Channel())
+			c.Messages = append(c.Messages, e.Channel())
 		case e.Kind == kind.TurnStatus:
 			delete(w.progress, keyOfTurn(e))
 		}
+		c.Presence = w.attendance.note(e, w.relay) || c.Presence
 	}
+	reopened := d.reopened
+	d.reopened = nil
 	w.mu.Unlock()
-	w.notify(change)
-	return err
+	for place, from := range reopened {
+		if err := w.cache.SetUnread(ctx, cache.Place(place), from); err != nil {
+			return c, err
+		}
+		c.Messages, stale = append(c.Messages, place.Channel), append(stale, place.Channel)
+	}
+	c.Unread, err = w.recount(ctx, append(stale, touched...))
+	return c, err
+}
+
+// caughtUp has the channels listed again once the last that others wait for is copied.
+func (w *Workspace) caughtUp(b client.Batch) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !b.Cursor.Complete || len(w.behind) == 0 {
+		return
+	}
+	for _, id := range b.Streams {
+		delete(w.behind, id)
+	}
+	if len(w.behind) == 0 {
+		w.Reconnect()
+	}
 }
 
 // firstPage is how many messages Visit fetches ahead of the rest.
 const firstPage = 100
 
-// Visit is called when a channel is shown. It starts to follow an open channel
-// that the member has not joined. If the history has not been copied yet, it
-// fetches the newest messages first, and blocks while it does.
+// Visit is called when a channel is shown. If its history has not been copied
+// yet, it puts the channel first, fetches the newest messages, and blocks while it does.
 func (w *Workspace) Visit(ctx context.Context, id event.ChannelID) error {
+	if complete, err := w.cache.Complete(ctx, id); err != nil || complete || id.Sealed() {
+		return err
+	}
 	channel, _ := w.Channel(id)
 	w.mu.Lock()
 	first := !channel.Joined && !w.visited[id]
@@ -130,8 +223,8 @@ func (w *Workspace) Visit(ctx context.Context, id event.ChannelID) error {
 	if first {
 		w.Reconnect()
 	}
-	if complete, err := w.cache.Complete(ctx, id); err != nil || complete || !online {
-		return err
+	if !online {
+		return nil
 	}
 	events, err := w.client.Query(ctx, event.Filter{Kinds: kind.Messages(), Channels: []event.ChannelID{id}, Limit: new(firstPage)})
 	if err != nil {

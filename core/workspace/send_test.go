@@ -61,7 +61,7 @@ func TestMessagesTypedOfflineArriveOnceAndInOrder(t *testing.T) {
 // leaveInOutbox stops a, and leaves events as if it had been killed while they waited.
 func (a *app) leaveInOutbox(events ...*event.Event) {
 	a.stop()
-	db, err := sql.Open("sqlite", a.config.Path)
+	db, err := sql.Open("sqlite", strings.TrimSuffix(a.config.Path, ".db")+".unsent.db")
 	a.check(err)
 	defer db.Close()
 	for _, e := range events {

@@ -45,7 +45,7 @@ func (w *Workspace) turns(m Message, s surroundings) []Turn {
 	find := func(agent event.PubKey) int {
 		return slices.IndexFunc(turns, func(t Turn) bool { return t.Agent.Key == agent })
 	}
-	for _, e := range s.of(m.ID, kind.TurnStatus) {
+	for _, e := range s.of(m.Channel, m.ID, kind.TurnStatus) {
 		report, err := event.ReadTurn(e)
 		if err != nil {
 			continue
@@ -83,7 +83,7 @@ func (w *Workspace) turns(m Message, s surroundings) []Turn {
 // awaits reports whether p is an agent that has yet to take up m. One that
 // reports no turns is known by its reply.
 func (w *Workspace) awaits(m Message, p Person, s surroundings) bool {
-	replied := slices.ContainsFunc(s.repliers[cmp.Or(m.Root, m.ID)], func(r cache.Replier) bool {
+	replied := slices.ContainsFunc(s.repliers[cache.Place{Channel: m.Channel, Root: cmp.Or(m.Root, m.ID)}], func(r cache.Replier) bool {
 		return r.Author == p.Key && r.Last.After(m.Time)
 	})
 	return p.Agent && p.Key != m.Author.Key && !replied && w.info.Has(client.Turns) && w.directory.members(m.Channel)[p.Key] != ""
@@ -91,13 +91,13 @@ func (w *Workspace) awaits(m Message, p Person, s surroundings) bool {
 
 func (w *Workspace) permissions(t Turn, s surroundings) []Permission {
 	var all []Permission
-	for _, e := range s.of(t.Mention, kind.PermissionRequest) {
+	for _, e := range s.of(t.Channel, t.Mention, kind.PermissionRequest) {
 		request, err := event.ReadPermission(e)
 		if err != nil || e.PubKey != t.Agent.Key {
 			continue
 		}
 		p := Permission{Permission: request, ID: e.ID, Agent: t.Agent, Mine: request.Approver == w.me}
-		for _, answer := range s.of(e.ID, kind.PermissionDecision) {
+		for _, answer := range s.of(t.Channel, e.ID, kind.PermissionDecision) {
 			if d, err := event.ReadDecision(answer); err == nil && answer.PubKey == request.Approver && !p.Decided {
 				p.Decided, p.Allowed = true, d.Allow
 			}
@@ -110,7 +110,7 @@ func (w *Workspace) permissions(t Turn, s surroundings) []Permission {
 // receipt returns the receipt of the turn that e is the answer of, or nil.
 func (s surroundings) receipt(e *event.Event) *event.Receipt {
 	thread := e.Thread()
-	for _, status := range slices.Concat(s.of(thread.Parent, kind.TurnStatus), s.of(thread.Root, kind.TurnStatus)) {
+	for _, status := range slices.Concat(s.of(e.Channel(), thread.Parent, kind.TurnStatus), s.of(e.Channel(), thread.Root, kind.TurnStatus)) {
 		if t, err := event.ReadTurn(status); err == nil && t.Answer == e.ID && status.PubKey == e.PubKey {
 			return &t.Receipt
 		}
@@ -120,10 +120,10 @@ func (s surroundings) receipt(e *event.Event) *event.Receipt {
 
 // Stop asks an agent to end a turn.
 func (w *Workspace) Stop(ctx context.Context, t Turn) error {
-	return w.queue(ctx, event.CancelTurn(t.Channel, t.Mention, t.Agent.Key), nil)
+	return w.queue(ctx, event.CancelTurn(t.Channel, t.Mention, t.Agent.Key))
 }
 
 // Decide answers a request.
 func (w *Workspace) Decide(ctx context.Context, p Permission, allow bool) error {
-	return w.queue(ctx, event.Decision{Channel: p.Channel, Request: p.ID, Agent: p.Agent.Key, Allow: allow}.Event(), nil)
+	return w.queue(ctx, event.Decision{Channel: p.Channel, Request: p.ID, Agent: p.Agent.Key, Allow: allow}.Event())
 }

@@ -1,27 +1,33 @@
 // Package workspace is one member's view of one community: a copy on disk that
 // follows the relay, what is unread, and what waits to be sent.
 //
-// Reads never touch the network. Messages, reactions and decisions are stored
-// first and delivered exactly once, whenever the relay can be reached. Changes
-// to channels and members need the relay, and report its answer.
+// Reads never touch the network, unless they say so. Messages, reactions,
+// decisions and the member's own choices are stored first and delivered exactly
+// once, whenever the relay can be reached. Changes to channels, members and
+// canvases need the relay, and report its answer.
 package workspace
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
+	"time"
 
 	"buzz/core/client"
 	"buzz/core/event"
+	"buzz/core/identity"
 	"buzz/core/internal/outbox"
 	"buzz/core/kind"
 	"buzz/core/workspace/internal/cache"
+	"buzz/core/workspace/internal/unsent"
 )
 
 // Config describes a workspace.
 type Config struct {
-	Path   string // of the cache, which is created if need be
+	Path   string // of the cache, which is created if need be, with other files beside it
 	Client *client.Client
 	Relay  event.PubKey // the community's key
 }
@@ -38,77 +44,179 @@ type Workspace struct {
 	client *client.Client
 	relay  event.PubKey
 	me     event.PubKey
+	self   identity.Cipher // for what the member keeps on the relay
 	cache  *cache.Cache
+	unsent unsent.Store
 	outbox *outbox.Outbox
-	wake   chan struct{}
+	files  *shelf
+
+	// Each of these wakes one goroutine of Run.
+	wake, marked, rescheduled, attending, asked signal
+
+	typed      chan Place
+	background context.Context // of uploads; ends with Close
+	stop       context.CancelFunc
+	uploading  sync.WaitGroup
 
 	counting sync.Mutex // keeps an older count from overwriting a newer; comes before mu
+	choosing sync.Mutex // keeps the versions of a choice or reminder in order; comes before mu
 
-	mu        sync.RWMutex // guards the fields below
-	directory directory
-	info      client.Info
-	status    Status
-	visited   map[event.ChannelID]bool // followed without being joined
-	progress  map[turnKey]*event.Event // the latest step of each working turn
-	redated   map[event.ID]event.ID    // the new ids of messages that waited long
-	watchers  map[*func(Change)]bool
+	mu          sync.RWMutex // guards the fields below
+	directory   directory
+	info        client.Info
+	status      Status
+	visited     map[event.ChannelID]bool // followed at once, without being joined
+	behind      map[event.ChannelID]bool // the streams that the open channels wait for
+	progress    map[turnKey]*event.Event // the latest step of each working turn
+	redated     map[event.ID]event.ID    // the new ids of messages that waited long
+	drafts      map[Place]string
+	attachments []*attachment
+	attendance  attendance
+	requests    []JoinRequest
+	watchers    map[*func(Change)]bool
+}
+
+// A signal wakes a goroutine once, for any number of calls.
+type signal chan struct{}
+
+func (s signal) send() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
 }
 
 // Open reads the cache. The caller must Close the workspace.
-func Open(ctx context.Context, cfg Config) (*Workspace, error) {
-	me := cfg.Client.Key().PubKey()
-	c, err := cache.Open(ctx, cfg.Path, me)
-	if err != nil {
+func Open(ctx context.Context, cfg Config) (_ *Workspace, err error) {
+	w := &Workspace{
+		client: cfg.Client, relay: cfg.Relay, me: cfg.Client.Key().PubKey(), files: newShelf(filepath.Join(filepath.Dir(cfg.Path), "files")),
+		wake: make(signal, 1), marked: make(signal, 1), rescheduled: make(signal, 1), attending: make(signal, 1), asked: make(signal, 1),
+		typed: make(chan Place, 1), visited: map[event.ChannelID]bool{}, progress: map[turnKey]*event.Event{}, redated: map[event.ID]event.ID{},
+		attendance: attendance{present: map[event.PubKey]sighting{}, typing: map[typist]time.Time{}}, watchers: map[*func(Change)]bool{},
+	}
+	if w.self, err = cfg.Client.Key().Cipher(w.me); err != nil {
 		return nil, err
 	}
-	w := &Workspace{
-		client: cfg.Client, relay: cfg.Relay, me: me, cache: c, wake: make(chan struct{}, 1),
-		directory: newDirectory(), visited: map[event.ChannelID]bool{}, progress: map[turnKey]*event.Event{},
-		redated: map[event.ID]event.ID{}, watchers: map[*func(Change)]bool{},
+	if w.cache, err = cache.Open(ctx, cfg.Path, w.me); err != nil {
+		return nil, err
 	}
-	w.outbox = outbox.New(c.DB, outbox.Hooks{Sent: w.sent, Redated: w.rename, Changed: w.deliveryChanged})
-	if err := w.load(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("read %s: %w", cfg.Path, err), c.Close())
+	if w.unsent, err = unsent.Open(ctx, cfg.Path); err != nil {
+		return nil, errors.Join(err, w.cache.Close())
+	}
+	w.background, w.stop = context.WithCancel(context.WithoutCancel(ctx))
+	w.outbox = outbox.New(w.unsent.DB, outbox.Hooks{Sent: w.sent, Redated: w.rename, Carriers: w.wrap, Changed: w.deliveryChanged})
+	if err = w.load(ctx); errors.Is(err, cache.ErrDamaged) {
+		err = w.rebuild(ctx)
+	}
+	if err == nil {
+		err = w.loadDrafts(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("read %s: %w", cfg.Path, err), w.Close())
 	}
 	return w, nil
 }
 
-func (w *Workspace) load(ctx context.Context) (err error) {
-	if w.info, err = w.cache.Relay(ctx); err != nil {
+// load reads what is kept in memory of the cache.
+func (w *Workspace) load(ctx context.Context) error {
+	if err := w.cache.HandOver(ctx, func(earlier *sql.Tx) error { return w.unsent.Adopt(ctx, earlier) }); err != nil {
+		return err
+	}
+	info, err := w.cache.Relay(ctx)
+	if err != nil {
 		return err
 	}
 	events, err := w.cache.Directory(ctx)
 	if err != nil {
 		return err
 	}
-	for _, e := range events {
-		w.directory.apply(e)
+	conversations, err := w.cache.Conversations(ctx)
+	if err != nil {
+		return err
 	}
-	_, err = w.recount(ctx, w.directory.channelIDs())
+	waiting, err := w.outbox.Entries(ctx)
+	if err != nil {
+		return err
+	}
+	d := newDirectory(w.me, w.relay, w.self)
+	for _, people := range conversations {
+		d.addConversation(people)
+	}
+	for _, entry := range waiting {
+		if e := entry.Event; e.Channel().Sealed() {
+			d.addConversation(e.Participants())
+		} else if cache.InDirectory(e) {
+			events = append(events, e)
+		}
+	}
+	for _, e := range events {
+		d.apply(e)
+	}
+	channels := d.channelIDs()
+	w.mu.Lock()
+	w.info, w.directory = info, d
+	w.mu.Unlock()
+	_, err = w.recount(ctx, channels)
 	return err
+}
+
+// rebuild begins the cache again.
+func (w *Workspace) rebuild(ctx context.Context) error {
+	if err := w.cache.Reset(ctx); err != nil {
+		return fmt.Errorf("replace the damaged cache: %w", err)
+	}
+	defer w.notify(Change{Directory: true, Unread: true, Personal: true})
+	return w.load(ctx)
 }
 
 // Run follows the relay and delivers what waits, until ctx ends.
 func (w *Workspace) Run(ctx context.Context) {
-	said := append(kind.Messages(), kind.Reaction, kind.Deletion, kind.Removal, kind.Edit)
-	w.client.Sync(ctx, client.Plan{
-		Relay:     w.relay,
-		Community: []event.Filter{{Kinds: []kind.Kind{kind.Profile, kind.Roster}}},
-		Channel:   []event.Filter{{Kinds: append(said, kind.Turns()...)}},
-		Wake:      w.wake,
-	}, replica{w})
-}
-
-// Close closes the cache. If Run was called, it must have returned.
-func (w *Workspace) Close() error { return w.cache.Close() }
-
-// Reconnect cuts short the wait before the next attempt to connect.
-func (w *Workspace) Reconnect() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { w.keepTime(ctx) })
+	running.Go(w.files.prune)
+	for ctx.Err() == nil {
+		syncing, stop := context.WithCancel(ctx)
+		var following sync.WaitGroup
+		following.Go(func() { w.client.Sync(syncing, w.plan(), replica{w}) })
+		select {
+		case <-w.cache.Damaged():
+		case <-ctx.Done():
+		}
+		stop()
+		following.Wait()
+		if ctx.Err() == nil {
+			if err := w.rebuild(ctx); err != nil {
+				replica{w}.Offline(err)
+			}
+		}
 	}
 }
+
+func (w *Workspace) plan() client.Plan {
+	me := []event.PubKey{w.me}
+	said := append(kind.Messages(), kind.Reaction, kind.Deletion, kind.Removal, kind.Edit, kind.Vote, kind.ThreadMark, kind.Canvas, kind.Pins, kind.System, kind.Typing)
+	return client.Plan{
+		Relay: w.relay,
+		Community: []event.Filter{
+			{Kinds: []kind.Kind{kind.Profile, kind.Roster, kind.ArchivedIdentities, kind.Status, kind.Presence, kind.JoinRequest}},
+			{Kinds: []kind.Kind{kind.AppData, kind.Reminder}, Authors: me},
+			{Kinds: []kind.Kind{kind.GiftWrap, kind.HiddenDMs}, People: me},
+		},
+		Channel: []event.Filter{{Kinds: append(said, kind.Turns()...)}},
+		Wake:    w.wake,
+	}
+}
+
+// Close ends uploads and closes the files. If Run was called, it must have returned.
+func (w *Workspace) Close() error {
+	w.stop()
+	w.uploading.Wait()
+	return errors.Join(w.cache.Close(), w.unsent.Close())
+}
+
+// Reconnect cuts short the wait before the next attempt to connect.
+func (w *Workspace) Reconnect() { w.wake.send() }
 
 // Status returns the state of the connection.
 func (w *Workspace) Status() Status {

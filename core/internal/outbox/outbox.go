@@ -47,6 +47,9 @@ type Hooks struct {
 	Sent func(ctx context.Context, tx *sql.Tx, e *event.Event) error
 	// Redated runs in the transaction that replaces old with e.
 	Redated func(ctx context.Context, tx *sql.Tx, old, e *event.Event) error
+	// Carriers returns the events to publish in the place of e, or none to
+	// publish e itself. An event that is carried is never dated afresh.
+	Carriers func(e *event.Event) ([]*event.Event, error)
 	// Changed runs after an entry has been sent, redated or refused.
 	Changed func(Entry)
 }
@@ -96,16 +99,8 @@ func (o *Outbox) Entries(ctx context.Context) ([]Entry, error) {
 	return entries(ctx, o.db.Reader, `SELECT event, refusal FROM outbox ORDER BY position`)
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-func entries(ctx context.Context, db querier, query string, args ...any) ([]Entry, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, fmt.Errorf("read outbox: %w", err)
-	}
-	return database.Collect(rows, func(rows *sql.Rows, e *Entry) error {
+func entries(ctx context.Context, db database.Querier, query string, args ...any) ([]Entry, error) {
+	return database.Select(ctx, db, query, args, func(rows *sql.Rows, e *Entry) error {
 		var raw []byte
 		if err := rows.Scan(&raw, &e.Refusal); err != nil {
 			return err
@@ -141,17 +136,31 @@ func (o *Outbox) Run(ctx context.Context, conn *client.Conn) error {
 			}
 		}
 		e := next[0].Event
+		carriers, err := o.carriers(e)
+		if err != nil {
+			if err = o.refuse(ctx, e, err); err != nil {
+				return err
+			}
+			continue
+		}
 		// What waited behind a redated event is redated too, to stay behind it.
-		if time.Since(e.Time()).Abs() > staleAfter || e.Time().Before(redatedAt) {
+		if len(carriers) == 0 && (time.Since(e.Time()).Abs() > staleAfter || e.Time().Before(redatedAt)) {
 			redatedAt = time.Now()
 			if e, err = o.redate(ctx, conn.Client(), e, redatedAt); err != nil {
 				return err
 			}
 		}
-		if err := o.send(ctx, conn, e); err != nil {
+		if err := o.send(ctx, conn, e, carriers); err != nil {
 			return err
 		}
 	}
+}
+
+func (o *Outbox) carriers(e *event.Event) ([]*event.Event, error) {
+	if o.hooks.Carriers == nil {
+		return nil, nil
+	}
+	return o.hooks.Carriers(e)
 }
 
 // redate returns the event to send in place of old: old itself, if the relay
@@ -194,21 +203,33 @@ func (o *Outbox) replace(ctx context.Context, tx *sql.Tx, key *identity.Key, old
 	}
 }
 
-func (o *Outbox) send(ctx context.Context, conn *client.Conn, e *event.Event) error {
-	_, err := conn.Publish(ctx, e)
-	switch {
-	case err == nil:
-		return o.sent(ctx, e)
-	case errors.Is(err, fault.ErrRateLimited):
-		select {
-		case <-time.After(max(client.RetryAfter(err), time.Second)):
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	case client.Retryable(err):
-		return err
+func (o *Outbox) send(ctx context.Context, conn *client.Conn, e *event.Event, carriers []*event.Event) error {
+	if len(carriers) == 0 {
+		carriers = []*event.Event{e}
 	}
+	for len(carriers) > 0 {
+		switch _, err := conn.Publish(ctx, carriers[0]); {
+		case err == nil:
+			carriers = carriers[1:]
+		case errors.Is(err, fault.ErrRateLimited):
+			select {
+			case <-time.After(max(client.RetryAfter(err), time.Second)):
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			if carriers[0] == e {
+				return nil // it may be withdrawn, or go stale, meanwhile
+			}
+		case client.Retryable(err):
+			return err
+		default:
+			return o.refuse(ctx, e, err)
+		}
+	}
+	return o.sent(ctx, e)
+}
+
+func (o *Outbox) refuse(ctx context.Context, e *event.Event, err error) error {
 	what, next := fault.Explain(err)
 	refused := Entry{Event: e, Refusal: what + " " + next}
 	return o.change(ctx, refused, func(tx *sql.Tx) error {

@@ -36,12 +36,19 @@ func Seed(ctx context.Context, path string, me, relay event.PubKey, channels, me
 	defer c.Close()
 	ids := make([]event.ChannelID, channels)
 	return ids, c.Write(ctx, func(tx *sql.Tx) (failed error) {
+		var batch []*event.Event
+		flush := func() {
+			if failed == nil {
+				_, failed = c.Store(ctx, tx, batch...)
+			}
+			batch = nil
+		}
 		store := func(author event.PubKey, e *event.Event) *event.Event {
 			e.PubKey = author
 			hash := e.Hash()
 			e.ID = event.ID(hex.EncodeToString(hash[:]))
-			if failed == nil {
-				_, failed = c.Store(ctx, tx, e)
+			if batch = append(batch, e); len(batch) == 5000 {
+				flush()
 			}
 			return e
 		}
@@ -75,7 +82,7 @@ func Seed(ctx context.Context, path string, me, relay event.PubKey, channels, me
 				last[i%channels] = e.ID
 			}
 		}
-		if failed == nil {
+		if flush(); failed == nil {
 			_, failed = c.Advance(ctx, tx, ids, client.Cursor{Complete: true})
 		}
 		return failed

@@ -5,9 +5,9 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/kind"
+	"buzz/core/search"
 	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/refusal"
-	"buzz/relayd/internal/search"
 )
 
 // checkCanvas admits a revision. The others stay as history, and search finds only the newest.

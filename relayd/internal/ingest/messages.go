@@ -8,8 +8,8 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/kind"
+	"buzz/core/search"
 	"buzz/relayd/internal/refusal"
-	"buzz/relayd/internal/search"
 	"buzz/relayd/internal/store"
 )
 
@@ -108,6 +108,14 @@ func checkVote(d *draft) error {
 	if err == nil {
 		d.occupy(string(t.ID))
 		_, err = event.ReadVote(d.Event)
+	}
+	return err
+}
+
+func checkThreadMark(d *draft) error {
+	_, err := d.aimed("thread mark", kind.Messages()...)
+	if err == nil {
+		_, err = event.ReadThreadMark(d.Event)
 	}
 	return err
 }

@@ -21,7 +21,7 @@ func checkShared(d *draft) error { return d.replace() }
 // checkKept admits what a member keeps for themselves, unless it says otherwise.
 func checkKept(d *draft) error {
 	e := d.Event
-	if shared := e.Kind == kind.AppData && !e.IsReadState() || e.Kind != kind.PrivateAgent && e.Shared(); !shared {
+	if shared := e.Kind == kind.AppData && !e.IsReadState() && !e.IsChoice() || e.Kind != kind.PrivateAgent && e.Shared(); !shared {
 		d.Audience = access.Only(e.PubKey)
 	}
 	return d.replace()

@@ -7,9 +7,9 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/kind"
+	"buzz/core/search"
 	"buzz/relayd/internal/access"
 	"buzz/relayd/internal/refusal"
-	"buzz/relayd/internal/search"
 	"buzz/relayd/internal/store"
 )
 

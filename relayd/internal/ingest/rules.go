@@ -71,6 +71,8 @@ func ruleFor(k kind.Kind) (rule, error) {
 		return said(checkReaction), nil
 	case kind.Vote:
 		return said(checkVote), nil
+	case kind.ThreadMark:
+		return done(checkThreadMark, event.MessagesWrite), nil
 	case kind.Canvas:
 		return said(checkCanvas).foundBy(content), nil
 	case kind.PinnedMark, kind.BookmarkMark, kind.ScheduledMark, kind.ReminderMark:

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"buzz/core/event"
+	"buzz/core/search"
 	"buzz/relayd/internal/access"
-	"buzz/relayd/internal/search"
 )
 
 // maxSearchChannels is the most channels that are worth naming to the text index.

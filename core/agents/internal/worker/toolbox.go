@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"buzz/core/agents/internal/tools"
@@ -57,9 +56,6 @@ func (t toolbox) ListChannels(ctx context.Context, _ tools.ListChannels) (string
 func (t toolbox) Search(ctx context.Context, args tools.Search) (string, error) {
 	query := "“" + words.Line(args.Query, maxSummary) + "”"
 	return t.record(event.ActionSearch, "Searching for "+query, func() (string, string, error) {
-		if strings.TrimSpace(args.Query) == "" {
-			return "", "", fault.New(fault.ErrInvalid, "The query is empty.", "Give a few words.")
-		}
 		s, err := t.room.scope(ctx)
 		if err == nil && args.Channel != "" {
 			s, err = s.only(args.Channel)
@@ -67,19 +63,15 @@ func (t toolbox) Search(ctx context.Context, args tools.Search) (string, error) 
 		if err != nil {
 			return "", "", err
 		}
-		limit := readLimit(args.Limit)
-		found, err := t.room.client.Query(ctx, event.Filter{Kinds: kind.Messages(), Channels: s.ids(), Search: args.Query, Limit: new(limit + 1)})
+		found, err := s.search(ctx, args.Query, readLimit(args.Limit), t.mention.id) // the question is no answer to itself
 		if err != nil {
 			return "", "", err
 		}
-		// The question is no answer to itself.
-		found = slices.DeleteFunc(found, func(e *event.Event) bool { return e.ID == t.mention.id || !s.has(e.Channel()) })
-		if found = found[:min(len(found), limit)]; len(found) == 0 {
+		if len(found) == 0 {
 			return "No messages match " + query + ". Fewer or different words may find some.", "Searched for " + query + " and found nothing", nil
 		}
 		count := words.Count(len(found), "message")
-		found, err = t.room.prepare(ctx, found)
-		return "Found " + count + ", best first.\n" + t.quoteAll(s, found), "Searched for " + query + " and found " + count, err
+		return "Found " + count + ", best first.\n" + t.quoteAll(s, found), "Searched for " + query + " and found " + count, nil
 	})
 }
 

@@ -22,11 +22,8 @@ func (c *Cache) Follow(ctx context.Context, tx *sql.Tx, channel event.ChannelID)
 // Advance moves the cursor of streams, and returns those that it completes.
 func (c *Cache) Advance(ctx context.Context, tx *sql.Tx, streams []event.ChannelID, to client.Cursor) (completed []event.ChannelID, err error) {
 	if to.Complete {
-		rows, err := tx.QueryContext(ctx, `SELECT channel FROM streams WHERE complete = 0 AND channel IN (SELECT value FROM json_each(?))`, list(streams))
-		if err != nil {
-			return nil, err
-		}
-		if completed, err = database.Collect(rows, func(rows *sql.Rows, id *event.ChannelID) error { return rows.Scan(id) }); err != nil {
+		const query = `SELECT channel FROM streams WHERE complete = 0 AND channel IN (SELECT value FROM json_each(?))`
+		if completed, err = database.Select(ctx, tx, query, []any{list(streams)}, scanValue[event.ChannelID]); err != nil {
 			return nil, err
 		}
 	}
@@ -37,6 +34,9 @@ func (c *Cache) Advance(ctx context.Context, tx *sql.Tx, streams []event.Channel
 
 // Complete reports whether a channel's whole history has been copied.
 func (c *Cache) Complete(ctx context.Context, channel event.ChannelID) (bool, error) {
+	if channel.Sealed() {
+		channel = client.Community
+	}
 	return value[bool](ctx, c, `SELECT complete FROM streams WHERE channel = ?`, channel)
 }
 
@@ -52,8 +52,8 @@ func (c *Cache) Relay(ctx context.Context) (info client.Info, err error) {
 // SetRelay keeps what the relay says of itself.
 func (c *Cache) SetRelay(ctx context.Context, info client.Info) error {
 	raw, err := json.Marshal(info)
-	if err == nil {
-		_, err = c.Writer.ExecContext(ctx, `UPDATE community SET info = ?`, string(raw))
+	if err != nil {
+		return err
 	}
-	return err
+	return c.exec(ctx, `UPDATE community SET info = ?`, string(raw))
 }

@@ -1,4 +1,5 @@
-// Package search cuts text into the terms of the search index. The database
+// Package search reads what is typed into a search box, and cuts text into the
+// terms of the relay's and the cache's index. The database
 // only ever sees these terms, so every database finds the same things, and
 // nothing that a user types is query syntax.
 //

@@ -1,0 +1,77 @@
+package workspace_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"buzz/core/event"
+	"buzz/core/identity"
+	"buzz/core/kind"
+	"buzz/core/workspace"
+)
+
+func TestReportLeadsToRemovalAndATimeOut(t *testing.T) {
+	p := newPair(t)
+	spam := p.ana.Say(p.ops, "buy now")
+	ana, ben, owner := p.open(t, p.ana), p.open(t, p.ben), p.open(t, p.Owner)
+	ben.check(ben.Report(t.Context(), ben.shows(in(p.ops), "buy now")[0], "spam", "again"))
+	owner.shows(in(p.ops), "buy now")
+	reports, err := owner.Reports(t.Context())
+	if err != nil || len(reports) != 1 || reports[0].Message.ID != spam.ID || reports[0].Person != p.ana.PubKey || reports[0].Note != "again" {
+		t.Fatalf("reports: %+v, %v", reports, err)
+	}
+	timeOut := event.Restriction{Kind: kind.TimeOut, Person: p.ana.PubKey, Until: time.Now().Add(time.Hour).Unix(), Reason: "Advertising"}
+	owner.check(owner.Remove(t.Context(), p.ops, spam.ID, "No advertising"))
+	owner.check(owner.Restrict(t.Context(), timeOut))
+	owner.check(owner.Resolve(t.Context(), reports[0], "timeout", ""))
+
+	ben.await("the note", func() bool {
+		page, _ := ben.Messages(t.Context(), workspace.Range{Place: in(p.ops), Before: 10, Notes: true})
+		return len(page.Messages) == 1 && page.Messages[0].Note != nil && page.Messages[0].Note.Text == "No advertising"
+	})
+	ana.await("to be told why", func() bool { return len(ana.search("advertising")) == 1 })
+	inForce, err := owner.Restrictions(t.Context())
+	log, logErr := owner.Sanctions(t.Context(), "", 10)
+	if err != nil || logErr != nil || !slices.Equal(inForce, []event.Restriction{timeOut}) || len(log) != 3 {
+		t.Errorf("in force: %+v, %v; log: %+v, %v", inForce, err, log, logErr)
+	}
+}
+
+func TestRequestsReadmissionAndLeaving(t *testing.T) {
+	p := newPair(t)
+	owner := p.open(t, p.Owner)
+	stranger := p.As(identity.Generate())
+	stranger.Publish(event.JoinRequest{Name: "Ben", Note: "I lost my laptop"}.Event())
+	owner.await("the request", func() bool { return len(owner.JoinRequests()) == 1 })
+	owner.check(owner.AnswerRequest(t.Context(), stranger.PubKey, true))
+	stranger.Publish(event.Profile{DisplayName: "Ben again"}.Event())
+	if missed, err := owner.Readmit(t.Context(), p.ben.PubKey, stranger.PubKey); err != nil || len(missed) > 0 || len(owner.JoinRequests()) > 0 {
+		t.Fatalf("missed %v, %v", missed, err)
+	}
+	owner.knows(p.ops, "Ana", "Ben again")
+
+	ana := open(t, p.Relay, p.ana)
+	ana.knows(p.ops, "Ana", "Ben again")
+	ana.check(ana.LeaveCommunity(t.Context()))
+	owner.await("those who remain", func() bool {
+		var names []string
+		for _, person := range owner.Active() {
+			names = append(names, person.Name)
+		}
+		return strings.Join(names, ",") == "Ben again,Unnamed member"
+	})
+}
+
+func TestProfileKeepsWhatOtherAppsWrote(t *testing.T) {
+	p := newPair(t)
+	p.ana.Publish(event.New(kind.Profile, `{"display_name":"Ana","lud16":"ana@example.com"}`).Succeeding(p.ana.Query(event.Address{Author: p.ana.PubKey}.Filter())[0]))
+	ana, ben := p.open(t, p.ana), p.open(t, p.ben)
+	want := workspace.Profile{Name: "Ana López", About: "On call", Picture: "https://elsewhere.example/ana.png", Status: event.Status{Text: "Lunch", Emoji: "🥪"}}
+	ana.check(ana.SetProfile(t.Context(), want))
+	ben.await("the profile", func() bool { return ben.Profile(p.ana.PubKey) == want })
+	if stored := p.ben.Query(event.Address{Author: p.ana.PubKey}.Filter())[0]; !strings.Contains(stored.Content, "lud16") || ben.Person(p.ana.PubKey).Picture != "" {
+		t.Errorf("the profile is %s, and the picture %q", stored.Content, ben.Person(p.ana.PubKey).Picture)
+	}
+}
