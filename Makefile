@@ -8,10 +8,10 @@ BENCH := ./app/e2e ./core/agents
 # be, or the linker's copy of those gives false alarms everywhere. Huge generated packages are left unoptimised.
 COMPUTING := modernc.org/libc modernc.org/memory modernc.org/sqlite/lib github.com/decred/... github.com/go-text/... golang.org/x/image/...
 GENERATED := github.com/anthropics/... github.com/openai/...
-lint test screenshots: export GOFLAGS := $(shell go env GOFLAGS) -race -gcflags=all=-dwarf=false \
+lint test: export GOFLAGS := $(shell go env GOFLAGS) -race -gcflags=all=-dwarf=false \
 	$(patsubst %,'-gcflags=%=-dwarf=false -race=false',$(COMPUTING)) $(patsubst %,'-gcflags=%=-dwarf=false -N -l',$(GENERATED)) \
 	'-gcflags=github.com/go-gl/...=-dwarf=false -race=false -N -l'
-lint test screenshots: export CGO_CFLAGS := -O0
+lint test: export CGO_CFLAGS := -O0
 test: export GORACE := atexit_sleep_ms=0
 
 .PHONY: run build install test lint bench screenshots

@@ -16,7 +16,20 @@ var Icons embed.FS
 //go:embed icon.png
 var AppIcon []byte
 
-// The fonts, in OpenType format: Inter for text and JetBrains Mono for code.
+// EmojiPictures is a zip archive of PNG files. Each is named after its code
+// points in hex, joined by hyphens, without U+FE0F.
+//
+//go:embed emoji/twemoji.zip
+var EmojiPictures []byte
+
+// EmojiNames has a line for each emoji: itself, its group, its shortcodes and
+// its keywords, with tabs between.
+//
+//go:embed emoji/names.tsv
+var EmojiNames string
+
+// The fonts, in OpenType format: Inter for text, and for code JetBrains Mono
+// with its ligatures switched off, so that != looks like what was typed.
 var (
 	//go:embed fonts/Inter-Regular.otf
 	FontRegular []byte

@@ -12,25 +12,35 @@ import (
 	"buzz/core/event"
 	"buzz/core/workspace"
 	"buzz/ui/internal/agentform"
+	"buzz/ui/internal/channels"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/sidebar"
 	"buzz/ui/internal/widgets"
 )
 
-// agentRows lists the agents that run here with their states, then those that
-// run elsewhere, whose states are not known.
-func (s *screen) agentRows() (rows []sidebar.Agent) {
+// agentEntries lists the agents that run here with their states, then those
+// that run elsewhere, whose states are not known.
+func (s *screen) agentEntries() (entries []sidebar.Entry) {
+	add := func(who workspace.Person, state agents.State, note string) {
+		who.Agent = true
+		show := func(anchor fyne.CanvasObject) { s.showAgentMenu(who.Key, anchor) }
+		entries = append(entries, sidebar.Entry{
+			Row: sidebar.Row{Key: string(who.Key), Name: who.Name, Person: who, Note: note, Failed: note != "" && state == agents.Failed}, OnTapped: show, OnMenu: show,
+		})
+	}
 	here := map[event.PubKey]bool{}
 	for _, a := range s.Agents.Agents() {
-		here[a.ID] = true
-		rows = append(rows, sidebar.Agent{Key: a.ID, Name: a.Name, State: stateWord(a.State), Failed: a.State == agents.Failed})
+		who := s.Workspace.Person(a.ID)
+		here[a.ID], who.Name = true, a.Name
+		add(who, a.State, stateWord(a.State))
 	}
-	for _, p := range s.Workspace.People() {
+	for _, p := range s.Workspace.Active() {
 		if p.Agent && !here[p.Key] {
-			rows = append(rows, sidebar.Agent{Key: p.Key, Name: p.Name})
+			add(p, agents.Offline, "")
 		}
 	}
-	return rows
+	return entries
 }
 
 func stateWord(state agents.State) string {
@@ -43,10 +53,11 @@ func stateWord(state agents.State) string {
 func (s *screen) showAgentMenu(id event.PubKey, anchor fyne.CanvasObject) {
 	person, host := s.Workspace.Person(id), s.Agents
 	howToAsk := widgets.MenuItem{Label: lang.L("To ask it, write @{{.}} in one of its channels.", person.Name)}
+	write := widgets.MenuItem{Label: lang.L("Send a message"), Icon: look.IconMessageSquare, Action: func() { s.message(person) }}
 	here := host.Agents()
 	i := slices.IndexFunc(here, func(a agents.Agent) bool { return a.ID == id })
 	if i < 0 {
-		widgets.ShowMenu(anchor, widgets.MenuItem{Label: s.describe(person)}, howToAsk)
+		widgets.ShowMenu(anchor, widgets.MenuItem{Label: channels.Describe(s.Workspace, person)}, howToAsk, widgets.MenuItem{}, write)
 		return
 	}
 	agent, note := here[i], howToAsk
@@ -62,10 +73,10 @@ func (s *screen) showAgentMenu(id event.PubKey, anchor fyne.CanvasObject) {
 		power = widgets.MenuItem{Label: lang.L("Try again"), Icon: look.IconRefresh, Action: set(host.Start)}
 	}
 	if agent.Problem != nil {
-		note.Label = widgets.Explain(agent.Problem)
+		note.Label = say.Error(agent.Problem)
 	}
 	edit := widgets.MenuItem{Label: lang.L("Edit…"), Icon: look.IconPencil, Action: func() { s.editAgent(id) }}
-	widgets.ShowMenu(anchor, note, widgets.MenuItem{}, edit, power)
+	widgets.ShowMenu(anchor, note, widgets.MenuItem{}, edit, power, write)
 }
 
 // agentForm returns what the dialogs for a new and for an existing agent share.
@@ -83,7 +94,7 @@ func (s *screen) agentForm() agentform.Form {
 
 func (s *screen) newAgent() {
 	form, host := s.agentForm(), s.Agents
-	if channel, _ := s.Workspace.Channel(s.channel); channel.Joined {
+	if channel, _ := s.Workspace.Channel(s.talk.Channel()); channel.Writable() && channel.Type != event.DM {
 		form.Values.Channels = []event.ChannelID{channel.ID}
 	}
 	form.Save = func(ctx context.Context, v agentform.Values) error {

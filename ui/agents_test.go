@@ -60,7 +60,7 @@ func TestAnotherMembersAgentHasNoControls(t *testing.T) {
 	o.ana.Add(o.general, o.ana.NewAgent("Scout"))
 	w, _ := newComputer(t).signIn(o.ben, nil).launch("")
 	w.Click("Scout")
-	if got, want := w.Text(), "Agent, run by Ana To ask it, write @Scout in one of its channels."; got != want {
+	if got, want := w.Text(), "Agent, run by Ana To ask it, write @Scout in one of its channels. Send a message"; got != want {
 		t.Errorf("its menu says %q, want %q", got, want)
 	}
 }

@@ -6,26 +6,31 @@ import (
 
 	"fyne.io/fyne/v2/lang"
 
+	"buzz/core/event"
 	"buzz/core/fault"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
 // banners are the strips above a conversation.
 type banners struct {
 	connection *widgets.Notice // why the community can't be reached
-	failure    *widgets.Notice // why something that has no dialog of its own failed
-	keys       *widgets.Notice // that keys are in a file
+	news       *widgets.Notice // how something that has no dialog of its own went
+	advice     *widgets.Notice // about keeping the account safe
 
 	trouble string // what connection says, or "" while it is hidden
 }
 
 func newBanners() banners {
-	return banners{connection: widgets.NewBanner(), failure: widgets.NewBanner(), keys: widgets.NewBanner()}
+	return banners{connection: widgets.NewBanner(), news: widgets.NewBanner(), advice: widgets.NewBanner()}
 }
 
 // status words the connection for the foot of the sidebar.
 func (s *screen) status() string {
+	own := s.Workspace.Profile(s.Workspace.Me().Key).Status
 	switch status := s.Workspace.Status(); {
+	case status.Online && own != event.Status{}:
+		return own.Emoji + " " + own.Text
 	case status.Online && s.Hosting != nil:
 		return lang.L("Online · hosting")
 	case status.Online:
@@ -41,11 +46,11 @@ func (s *screen) showConnection() {
 	tone, text := widgets.Failure, ""
 	switch problem := s.Workspace.Status().Problem; {
 	case s.Hosting != nil && s.Hosting.Problem != nil:
-		text = widgets.Explain(s.Hosting.Problem)
-	case errors.Is(problem, fault.ErrUnavailable):
+		text = say.Error(s.Hosting.Problem)
+	case errors.Is(problem, fault.ErrUnavailable) && !errors.Is(problem, fault.ErrFull):
 		tone, text = widgets.Offline, lang.L("This community's computer is offline. What you write is sent when it is back.")
 	case problem != nil:
-		text = widgets.Explain(problem)
+		text = say.Error(problem)
 	}
 	if text == s.banners.trouble {
 		return
@@ -74,9 +79,31 @@ func (s *screen) retry() {
 // complain shows err until it is dismissed. It does nothing if err is nil.
 func (s *screen) complain(err error) {
 	if err != nil {
-		s.banners.failure.Offer(widgets.Failure, widgets.Explain(err), lang.L("Dismiss"), func() { s.dismiss(s.banners.failure) })
-		widgets.Relayout(s.main)
+		s.announce(widgets.Failure, say.Error(err), "", nil)
 	}
+}
+
+// announce shows some news until it is dismissed. It may offer an action.
+func (s *screen) announce(tone widgets.Tone, text, action string, act func()) {
+	s.offer(s.banners.news, tone, text, action, act)
+}
+
+func (s *screen) advise(text, action string, act func()) {
+	s.offer(s.banners.advice, widgets.Info, text, action, act)
+}
+
+func (s *screen) offer(banner *widgets.Notice, tone widgets.Tone, text, action string, act func()) {
+	dismiss := func() { s.dismiss(banner) }
+	if act == nil {
+		banner.Offer(tone, text, lang.L("Dismiss"), dismiss)
+	} else {
+		banner.Offer(tone, text, action, func() {
+			dismiss()
+			act()
+		})
+		banner.AllowClosing(dismiss)
+	}
+	widgets.Relayout(s.main)
 }
 
 func (s *screen) offerKeyNotice() {
@@ -84,10 +111,10 @@ func (s *screen) offerKeyNotice() {
 		return
 	}
 	text := lang.L("This computer has no keychain, so your sign-in is kept in a file that only you can read.")
-	s.banners.keys.Offer(widgets.Info, text, lang.L("Got it"), func() {
+	s.banners.advice.Offer(widgets.Info, text, lang.L("Got it"), func() {
 		s.window.prefs.KeyFileKnown = true
 		s.window.remember()
-		s.dismiss(s.banners.keys)
+		s.dismiss(s.banners.advice)
 	})
 }
 
@@ -99,7 +126,7 @@ func (s *screen) dismiss(banner *widgets.Notice) {
 
 // focus gives the keyboard to the conversation, if there is one.
 func (s *screen) focus() {
-	if s.channel != "" {
+	if !s.vacant.Visible() {
 		s.talk.Focus()
 	}
 }

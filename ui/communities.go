@@ -1,10 +1,11 @@
 package ui
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
-
-	"fyne.io/fyne/v2/lang"
+	"time"
 
 	"buzz/core/event"
 	"buzz/core/fault"
@@ -13,10 +14,18 @@ import (
 	"buzz/ui/internal/widgets"
 )
 
-// A watch reports the changes of a workspace until it is stopped.
+// A watch follows a community, whether or not it is shown, until it is stopped.
 type watch struct {
+	id        event.PubKey
 	workspace *workspace.Workspace
 	stop      func()
+
+	waiting         map[workspace.Tray]int
+	counting, stale bool   // waiting is being read; and something has changed since that began
+	stopExpiry      func() // of the timer that reads it again because approvals lapse
+
+	alerts        []workspace.Alert
+	stopGathering func() // nil unless alerts are being gathered
 }
 
 // changed has the window refreshed soon, once for any number of calls. It may
@@ -36,7 +45,16 @@ func (w *window) refresh() {
 		return
 	}
 	w.readCommunities()
-	if w.screen == nil {
+	tiles, total := make([]rail.Community, len(w.communities)), 0
+	for i, c := range w.communities {
+		tiles[i] = rail.Community{Name: c.Name, Current: w.screen != nil && c.ID == w.screen.ID, Mentions: w.watching[c.ID].waiting[workspace.NeedsYou]}
+		for _, channel := range c.Workspace.Channels() {
+			tiles[i].Mentions += channel.Mentions
+			tiles[i].Unread = tiles[i].Unread || channel.Unread > 0 && channel.Level != workspace.Muted
+		}
+		total += tiles[i].Mentions
+	}
+	if w.showTray(total); w.screen == nil {
 		return
 	}
 	current := w.community(w.screen.ID)
@@ -45,15 +63,6 @@ func (w *window) refresh() {
 		return
 	}
 	w.screen.refresh(current)
-
-	tiles, total := make([]rail.Community, len(w.communities)), 0
-	for i, c := range w.communities {
-		tiles[i] = rail.Community{Name: c.Name, Current: c.ID == current.ID}
-		for _, channel := range c.Workspace.Channels() {
-			tiles[i].Mentions += channel.Mentions
-		}
-		total += tiles[i].Mentions
-	}
 	w.rail.Set(tiles)
 	title := current.Name + " – " + appName
 	if total > 0 {
@@ -67,20 +76,63 @@ func (w *window) refresh() {
 
 func (w *window) readCommunities() {
 	w.communities = w.host.Communities()
-	for _, c := range w.communities {
-		old, ok := w.watching[c.ID]
-		if old.workspace == c.Workspace {
-			continue
-		}
-		if ok {
+	maps.DeleteFunc(w.watching, func(_ event.PubKey, old *watch) bool {
+		gone := !slices.ContainsFunc(w.communities, func(c Community) bool { return c.Workspace == old.workspace })
+		if gone {
 			old.stop()
 		}
-		w.watching[c.ID] = watch{c.Workspace, c.Workspace.Watch(func(change workspace.Change) {
-			if change.Directory || change.Unread || change.Status {
-				w.changed()
-			}
-		})}
+		return gone
+	})
+	for _, c := range w.communities {
+		if w.watching[c.ID] == nil {
+			w.watch(c)
+		}
 	}
+}
+
+func (w *window) watch(c Community) {
+	wa := &watch{id: c.ID, workspace: c.Workspace, stopExpiry: func() {}}
+	wa.stop = c.Workspace.Watch(func(change workspace.Change) {
+		if change.Directory || change.Unread || change.Status || change.Personal || change.Drafts || change.Presence {
+			w.changed()
+		}
+		if len(change.Messages)+len(change.Alerts) > 0 || change.Personal || change.Unread {
+			w.do(func() {
+				w.count(wa)
+				w.alerted(wa, change.Alerts)
+			})
+		}
+	})
+	w.watching[c.ID] = wa
+	c.Workspace.SetPresence(w.presence)
+	w.count(wa)
+}
+
+// count reads what waits in a community's trays, a few times a second at most.
+func (w *window) count(wa *watch) {
+	const pause, expiry = 250 * time.Millisecond, 30 * time.Second
+	if wa.stale = wa.counting; wa.stale || w.watching[wa.id] != wa {
+		return
+	}
+	wa.counting = true
+	var waiting map[workspace.Tray]int
+	w.runner.Go(func(ctx context.Context) (err error) {
+		waiting, err = wa.workspace.Waiting(ctx)
+		return err
+	}, func(err error) { // Home tells of a failure
+		if err == nil && !maps.Equal(waiting, wa.waiting) {
+			wa.waiting = waiting
+			w.refresh()
+		}
+		if wa.stopExpiry(); waiting[workspace.NeedsYou] > 0 {
+			wa.stopExpiry = w.runner.After(expiry, func() { w.count(wa) })
+		}
+		w.runner.After(pause, func() {
+			if wa.counting = false; wa.stale {
+				w.count(wa)
+			}
+		})
+	})
 }
 
 // community returns the community with an id, or else the first. There must be one.
@@ -88,9 +140,13 @@ func (w *window) community(id event.PubKey) Community {
 	return w.communities[max(0, slices.IndexFunc(w.communities, func(c Community) bool { return c.ID == id }))]
 }
 
-// enter shows the community that w.community returns for id.
+// enter shows the community that w.community returns for id, or the welcome if there is none.
 func (w *window) enter(id event.PubKey) {
-	w.readCommunities()
+	if w.readCommunities(); len(w.communities) == 0 {
+		w.showWelcome("")
+		return
+	}
+	w.leave()
 	s := newScreen(w, w.community(id))
 	w.show(widgets.Panes(0, w.rail.Content, s.sidebar.Content, widgets.Grow(s.main)))
 	w.screen = s
@@ -101,32 +157,69 @@ func (w *window) enter(id event.PubKey) {
 	w.refresh()
 }
 
-func (w *window) enterNth(index int) {
-	if index < len(w.communities) && w.communities[index].ID != w.screen.ID {
-		w.enter(w.communities[index].ID)
+// switchTo enters a community unless it is shown.
+func (w *window) switchTo(id event.PubKey) {
+	if w.screen == nil || w.screen.ID != id {
+		w.enter(id)
 	}
 }
 
-// followLink opens the message that the app was started for. It gives up once
-// every community has been heard from and none has the channel.
+func (w *window) enterNth(index int) {
+	if index < len(w.communities) {
+		w.switchTo(w.communities[index].ID)
+	}
+}
+
+func (w *window) newRail() {
+	w.rail = rail.New()
+	w.rail.OnSelect = w.enterNth
+	w.rail.OnAdd = func() { w.showWelcome("") }
+}
+
+// forget removes a community from this computer.
+func (w *window) forget(c Community) {
+	w.show(widgets.Space())
+	w.runner.Go(func(context.Context) error { return c.Forget() }, func(err error) {
+		if w.enter(c.ID); w.screen != nil {
+			w.screen.complain(err)
+		}
+	})
+}
+
+// follow opens a message link, or takes anything else for an invite.
+func (w *window) follow(link string) {
+	message, err := event.ParseLink(link)
+	switch {
+	case err != nil:
+		w.showWelcome(link)
+	case w.screen == nil:
+		w.link = &message
+		w.enter(w.prefs.Community)
+	default:
+		w.link = &message
+		w.followLink()
+	}
+}
+
+// followLink opens the message that the app was given a link to. It gives up
+// once every community has been heard from and none has the channel.
 func (w *window) followLink() {
 	link := w.link
 	if link == nil {
 		return
 	}
 	connecting := false
-	for i, c := range w.communities {
+	for _, c := range w.communities {
 		connecting = connecting || c.Workspace.Status() == workspace.Status{}
 		if _, ok := c.Workspace.Channel(link.Channel); ok {
 			w.link = nil
-			w.enterNth(i)
-			w.screen.follow(*link)
+			w.switchTo(c.ID)
+			w.screen.talk.OpenLink(*link)
 			return
 		}
 	}
 	if !connecting {
 		w.link = nil
-		w.screen.complain(fault.New(fault.ErrNotFound,
-			lang.L("That link leads to a channel that you can't see."), lang.L("Ask the person who sent it to add you.")))
+		w.screen.complain(fault.New(fault.ErrNotFound, "That link leads to a channel that you can't see.", "Ask the person who sent it to add you."))
 	}
 }

@@ -47,6 +47,7 @@ type computer struct {
 	t       *testing.T
 	dir     string
 	keyFile string
+	desktop Desktop
 	// spare becomes the user's own community when they start one.
 	spare *relaytest.Relay
 	// refusals are what the next attempts to open it fail with.
@@ -59,11 +60,11 @@ type computer struct {
 
 	mu          sync.Mutex // guards the fields below
 	prefs       Preferences
-	accounts    []account
+	accounts    []membership
 	communities []Community
 }
 
-type account struct {
+type membership struct {
 	client  *client.Client
 	info    client.Info
 	hosting *Hosting
@@ -77,14 +78,14 @@ func (c *computer) signIn(m *relaytest.Member, hosting *Hosting) *computer {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	c.accounts = append(c.accounts, account{m.Client, info, hosting})
+	c.accounts = append(c.accounts, membership{m.Client, info, hosting})
 	return c
 }
 
 // launch starts the app. It runs until quit is called or the test ends.
 func (c *computer) launch(link string) (w *uitest.Window, quit func()) {
 	w = uitest.Open(c.t)
-	window := newWindow(c.t.Context(), w, Config{Link: link, Open: c.open}, w.Do)
+	window := newWindow(c.t.Context(), w, Config{Link: link, Open: c.open, Desktop: c.desktop}, w.Do)
 	quit = sync.OnceFunc(func() {
 		if err := window.close(); err != nil {
 			c.t.Error(err)
@@ -92,6 +93,32 @@ func (c *computer) launch(link string) (w *uitest.Window, quit func()) {
 	})
 	c.t.Cleanup(quit)
 	return w, quit
+}
+
+// elsewhere runs m's workspace on another computer, and has w look again whenever that changes.
+func elsewhere(t *testing.T, w *uitest.Window, m *relaytest.Member) *workspace.Workspace {
+	c := newComputer(t).signIn(m, nil)
+	must(c.open(t.Context(), func() {}))(t)
+	t.Cleanup(func() { check(t, c.Close()) })
+	ws := c.communities[0].Workspace
+	ws.Watch(func(workspace.Change) { w.Do(func() {}) })
+	w.Wait("the other computer to connect", func() bool { return ws.Status().Online && len(ws.Channels()) > 0 })
+	return ws
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		check(t, err)
+		return value
+	}
 }
 
 func (c *computer) open(_ context.Context, changed func()) (_ Host, err error) {
@@ -109,7 +136,7 @@ func (c *computer) open(_ context.Context, changed func()) (_ Host, err error) {
 	return c, nil
 }
 
-func (c *computer) run(a account) error {
+func (c *computer) run(a membership) error {
 	id := a.info.PubKey
 	dir := filepath.Join(c.dir, string(id[:8]))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -151,7 +178,7 @@ func (c *computer) run(a account) error {
 }
 
 // enter publishes events as a new account, and runs its community.
-func (c *computer) enter(ctx context.Context, a account, events ...*event.Event) (_ event.PubKey, err error) {
+func (c *computer) enter(ctx context.Context, a membership, events ...*event.Event) (_ event.PubKey, err error) {
 	for _, e := range events {
 		if _, err := a.client.Publish(ctx, e); err != nil {
 			return "", err
@@ -196,11 +223,11 @@ func (c *computer) Join(ctx context.Context, link, name string) (event.PubKey, e
 	if err != nil {
 		return "", err
 	}
-	return c.enter(ctx, account{client: me}, event.Profile{DisplayName: name}.Event(), event.Join(channels[0].ID))
+	return c.enter(ctx, membership{client: me}, event.Profile{DisplayName: name}.Event(), event.Join(channels[0].ID))
 }
 
 func (c *computer) Create(ctx context.Context, _, name string) (event.PubKey, error) {
-	return c.enter(ctx, account{client: c.spare.Owner.Client, hosting: &Hosting{}},
+	return c.enter(ctx, membership{client: c.spare.Owner.Client, hosting: &Hosting{}},
 		event.Profile{DisplayName: name}.Event(), event.Channel{ID: event.NewChannelID(), Name: "general", About: "Where everyone starts"}.Create())
 }
 
@@ -213,7 +240,7 @@ func (c *computer) Restore(ctx context.Context, link, secret string) (event.PubK
 	if err != nil {
 		return "", err
 	}
-	return c.enter(ctx, account{client: client.New(address, key)})
+	return c.enter(ctx, membership{client: client.New(address, key)})
 }
 
 func (c *computer) setHosting(id event.PubKey, h Hosting) {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2/lang"
 
@@ -9,7 +10,10 @@ import (
 	"buzz/core/fault"
 	"buzz/core/workspace"
 	"buzz/ui/internal/channels"
+	"buzz/ui/internal/conversation"
 	"buzz/ui/internal/invite"
+	"buzz/ui/internal/say"
+	"buzz/ui/internal/widgets"
 )
 
 func (s *screen) newChannel() {
@@ -19,7 +23,9 @@ func (s *screen) newChannel() {
 func (s *screen) browse() {
 	dialog := channels.Browse{Joined: s.joined(), Join: s.Workspace.Join, OnOpen: s.open, OnCreate: s.newChannel}
 	for _, c := range s.Workspace.Channels() {
-		if !c.Joined {
+		if c.Archived {
+			dialog.Archived = append(dialog.Archived, c.Channel)
+		} else if !c.Joined {
 			dialog.Others = append(dialog.Others, c.Channel)
 		}
 	}
@@ -27,63 +33,65 @@ func (s *screen) browse() {
 }
 
 func (s *screen) showMembers() {
-	ws := s.Workspace
-	channel, ok := ws.Channel(s.channel)
-	if !ok {
-		return
+	if channel, ok := s.Workspace.Channel(s.talk.Channel()); ok {
+		s.directory().ShowMembers(s.canvas(), s.window.runner, channel)
 	}
-	dialog := channels.Members{
-		Channel: channel.Name,
-		Add:     func(ctx context.Context, p event.PubKey) error { return ws.AddMember(ctx, channel.ID, p) },
-	}
-	listed := map[event.PubKey]bool{}
-	list := func(people []workspace.Person, inChannel bool) {
-		for _, p := range people {
-			if !listed[p.Key] {
-				listed[p.Key] = true
-				dialog.Members = append(dialog.Members, channels.Member{
-					Key: p.Key, Name: p.Name, Detail: s.describe(p), Agent: p.Agent, InChannel: inChannel,
-				})
-			}
-		}
-	}
-	list(ws.Members(channel.ID), true)
-	if channel.Joined {
-		list(ws.People(), false)
-	}
-	dialog.Show(s.canvas(), s.window.runner)
 }
 
-// describe says what sets a member apart, if anything does.
-func (s *screen) describe(p workspace.Person) string {
-	me := s.Workspace.Me().Key
-	switch role := s.Workspace.Person(p.Key).Role; {
-	case p.Key == me:
-		return lang.L("You")
-	case p.Owner == me:
-		return lang.L("Your agent")
-	case p.Owner != "":
-		return lang.L("Agent, run by {{.}}", s.Workspace.Person(p.Owner).Name)
-	case p.Agent:
-		return lang.L("Agent")
-	case role == event.RoleOwner:
-		return lang.L("Owner of the community")
-	case role == event.RoleAdmin:
-		return lang.L("Admin of the community")
+func (s *screen) jump() {
+	channels.Jump{
+		Directory: s.directory(), OnChannel: s.open, OnPerson: s.message, OnLink: s.window.follow,
+		OnSearch: func(typed string) { s.talk.Go(conversation.Location{Search: true, Query: typed}) },
+	}.Show(s.canvas())
+}
+
+func (s *screen) newMessage() { s.directory().ShowDirect(s.canvas(), s.window.runner, nil, s.open) }
+
+// message opens the latest conversation with someone. If there is none, it asks
+// which sort to begin, where there is a choice.
+func (s *screen) message(who workspace.Person) {
+	ws := s.Workspace
+	with := slices.DeleteFunc(ws.Channels(), func(c workspace.Channel) bool { return c.Type != event.DM || c.Members > 2 || c.Peer.Key != who.Key })
+	switch {
+	case len(with) > 0:
+		s.open(slices.MaxFunc(with, func(a, b workspace.Channel) int { return a.Last.Compare(b.Last) }).ID)
+	case who.Agent || who.Key == ws.Me().Key:
+		var id event.ChannelID
+		s.window.runner.Go(func(ctx context.Context) (err error) {
+			id, err = ws.Converse(ctx, []event.PubKey{who.Key}, false)
+			return err
+		}, func(err error) {
+			if s.complain(err); err == nil && s.window.screen == s {
+				s.open(id)
+			}
+		})
 	default:
-		return ""
+		s.directory().ShowDirect(s.canvas(), s.window.runner, []workspace.Person{who}, s.open)
 	}
+}
+
+func (s *screen) forward(quoted string) {
+	s.directory().ShowForward(s.canvas(), s.window.runner, quoted, func(to workspace.Channel) {
+		s.announce(widgets.Info, say.Text("On its way to %s.", say.Channel(to.Channel)), lang.L("Go there"), func() { s.open(to.ID) })
+	})
 }
 
 func (s *screen) canInvite() bool { return s.Hosting != nil || s.Workspace.Me().Role.Manages() }
 
+// invite first offers an owner a backup, once: the community needs their account.
 func (s *screen) invite() {
-	if !s.canInvite() {
-		s.complain(fault.New(fault.ErrForbidden, lang.L("Only the community's owner and admins can invite people."), lang.L("Ask one of them for a link.")))
-		return
+	prefs, me := &s.window.prefs, s.Workspace.Me()
+	switch {
+	case !s.canInvite():
+		s.complain(fault.New(fault.ErrForbidden, "Only the community's owner and admins can invite people.", "Ask one of them for a link."))
+	case (me.Role == event.RoleOwner || me.Role == "") && !prefs.OwnerAdvised && !s.backedUp():
+		prefs.OwnerAdvised = true
+		s.window.remember()
+		s.backUp(s.invite)
+	default:
+		invite.Dialog{
+			Community: s.Name, Hosting: s.Hosting != nil, Network: s.Hosting != nil && s.Hosting.Network,
+			Create: s.Invite, Workspace: s.Workspace,
+		}.Show(s.canvas(), s.window.runner)
 	}
-	invite.Dialog{
-		Community: s.Name, Hosting: s.Hosting != nil, Network: s.Hosting != nil && s.Hosting.Network,
-		Create: s.Invite,
-	}.Show(s.canvas(), s.window.runner)
 }

@@ -2,7 +2,11 @@ package ui
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"os"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -10,6 +14,8 @@ import (
 
 	"buzz/core/event"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
+	"buzz/ui/internal/settings"
 )
 
 // A saver hands the latest preferences to a Host, in whatever order its
@@ -31,7 +37,7 @@ func (s *saver) flush(host Host) error {
 func (p Preferences) clone() Preferences {
 	channels := map[event.PubKey]event.ChannelID{}
 	maps.Copy(channels, p.Channels)
-	p.Channels = channels
+	p.Channels, p.BackedUp = channels, slices.Clone(p.BackedUp)
 	return p
 }
 
@@ -46,10 +52,53 @@ func (w *window) remember() {
 	})
 }
 
-// applyAppearance changes the theme only if need be, since Fyne then reloads its fonts.
-func (w *window) applyAppearance() {
-	settings := fyne.CurrentApp().Settings()
-	if theme := look.Theme(look.Appearance(w.prefs.Appearance)); theme != settings.Theme() {
-		settings.SetTheme(theme)
+const usualZoom = 100
+
+func (p Preferences) zoom() int {
+	if slices.Contains(settings.Zooms, p.Zoom) {
+		return p.Zoom
 	}
+	return usualZoom
+}
+
+// zoomBy goes up (1) or down (-1) a step, or back to the usual size (0).
+func (w *window) zoomBy(steps int) {
+	next := min(max(slices.Index(settings.Zooms, w.prefs.zoom())+steps, 0), len(settings.Zooms)-1)
+	if w.prefs.Zoom = settings.Zooms[next]; steps == 0 {
+		w.prefs.Zoom = usualZoom
+	}
+	w.remember()
+	w.applyPreferences()
+}
+
+// applyPreferences changes the theme only if need be, since Fyne then reloads its fonts.
+func (w *window) applyPreferences() {
+	if language := say.Language(w.prefs.Language); w.language == nil || *w.language != language {
+		w.language = &language
+		if err := say.Use(language); err != nil {
+			fyne.LogError("Buzz stays in English", err)
+		}
+	}
+	app, theme, zoom := fyne.CurrentApp().Settings(), look.Theme(look.Appearance(w.prefs.Appearance)), w.prefs.zoom()
+	if zoom == w.zoom {
+		if theme != app.Theme() {
+			app.SetTheme(theme)
+		}
+		return
+	}
+	// Fyne has no call for this: it reads the variable whenever a theme is set, and then resizes the window.
+	c := w.frame.Canvas()
+	before, size := c.Scale(), c.Size()
+	w.zoom = zoom
+	_ = os.Setenv("FYNE_SCALE", fmt.Sprint(w.scale*float64(zoom)/usualZoom)) // fails only for a malformed name
+	app.SetTheme(theme)
+	w.frame.Resize(fyne.NewSize(size.Width*before/c.Scale(), size.Height*before/c.Scale()))
+}
+
+// startingScale returns the scale that the user's environment asks of Fyne.
+func startingScale() float64 {
+	if scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 64); err == nil && scale > 0 {
+		return scale
+	}
+	return 1
 }

@@ -9,7 +9,9 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/channels"
 	"buzz/ui/internal/conversation"
+	"buzz/ui/internal/settings"
 	"buzz/ui/internal/sidebar"
 	"buzz/ui/internal/widgets"
 )
@@ -29,27 +31,29 @@ type screen struct {
 	vacantWhy  *widgets.Label
 	vacantNext *widgets.Button
 
-	channel event.ChannelID     // "" while vacant
-	listed  []workspace.Channel // as the sidebar has them
+	listed  []sidebar.Row   // the channels, as the sidebar has them
+	folded  map[string]bool // by the key of a group
+	history history
 }
 
 func newScreen(w *window, c Community) *screen {
-	s := &screen{Community: c, window: w, sidebar: sidebar.New(), banners: newBanners(), talk: conversation.New(w.ctx, c.Workspace, w.do)}
-	s.sidebar.OnCommunity, s.sidebar.OnSettings = s.showCommunityMenu, s.showSettings
-	s.sidebar.OnChannel, s.sidebar.OnNewChannel, s.sidebar.OnBrowse = s.open, s.newChannel, s.browse
-	s.sidebar.OnAgent, s.sidebar.OnNewAgent, s.sidebar.OnInvite = s.showAgentMenu, s.newAgent, s.invite
-	s.talk.OnChannel, s.talk.OnMembers, s.talk.OnNewAgent = s.arrived, s.showMembers, s.newAgent
-	if s.canInvite() {
-		s.talk.OnInvite = s.invite
-	}
-	s.talk.SetActive(!w.away)
+	s := &screen{Community: c, window: w, banners: newBanners(), talk: conversation.New(w.ctx, c.Workspace, w.do), folded: map[string]bool{}}
+	s.sidebar = sidebar.New(keysOf(command, fyne.KeyK), s.talk.Pictures.Avatar)
+	s.sidebar.OnCommunity, s.sidebar.OnSearch, s.sidebar.OnSettings = s.showCommunityMenu, s.jump, func() { s.showSettings(settings.Profile) }
+	t := s.talk
+	t.OnMoved, t.OnBack, t.OnMembers, t.OnNewAgent, t.OnForward, t.OnSent = s.arrived, s.openDefault, s.showMembers, s.newAgent, s.forward, s.offerBackup
+	t.OnRequests = func() { s.showSettings(settings.Members) }
+	t.OnMenu = func(anchor fyne.CanvasObject) { s.showChannelMenu(t.Channel(), anchor) }
+	t.OnPerson = func(who event.PubKey, anchor fyne.CanvasObject) { s.directory().ShowPerson(anchor, who, s.message) }
+	t.PasteImage = w.cfg.Desktop.ClipboardImage
+	t.SetActive(!w.away)
+	t.SetPreviews(w.prefs.LinkPreviews)
 
 	s.vacantWhy = widgets.NewParagraph("", widgets.Muted.Centered())
 	s.vacantNext = widgets.NewButton(lang.L("Browse channels"), widgets.Primary, s.browse)
 	s.vacant = widgets.Center(widgets.Sized(340, 0, widgets.Column(14, s.vacantWhy, widgets.Center(s.vacantNext))))
 	s.vacant.Hide()
-	s.main = widgets.Column(0, s.banners.connection, s.banners.failure, s.banners.keys,
-		widgets.Grow(container.NewStack(s.talk, s.vacant)))
+	s.main = widgets.Column(0, s.banners.connection, s.banners.news, s.banners.advice, widgets.Grow(container.NewStack(s.talk, s.vacant)))
 	s.offerKeyNotice()
 	return s
 }
@@ -58,44 +62,40 @@ func (s *screen) close() { s.talk.Close() }
 
 func (s *screen) canvas() fyne.Canvas { return s.window.frame.Canvas() }
 
+func (s *screen) directory() channels.Directory {
+	return channels.Directory{Workspace: s.Workspace, Pictures: s.talk.Pictures}
+}
+
 func (s *screen) refresh(c Community) {
 	s.Community = c
+	if s.talk.OnInvite = nil; s.canInvite() {
+		s.talk.OnInvite = s.invite
+	}
 	s.showConnection()
-	if _, ok := s.Workspace.Channel(s.channel); !ok {
+	if !s.exists(s.talk.Location()) {
 		s.openDefault()
 	}
 	s.showSidebar()
 }
 
-func (s *screen) showSidebar() {
-	me := s.Workspace.Me()
-	state := sidebar.State{
-		Community: s.Name, Agents: s.agentRows(), CanInvite: s.canInvite(),
-		Me: sidebar.Me{Key: me.Key, Name: me.Name, Status: s.status()},
-	}
-	s.listed = slices.DeleteFunc(s.Workspace.Channels(), func(c workspace.Channel) bool { return !c.Joined && c.ID != s.channel })
-	for _, c := range s.listed {
-		state.Channels = append(state.Channels, sidebar.Channel{
-			ID: c.ID, Name: c.Name, Private: c.Private, Current: c.ID == s.channel, Unread: c.Unread > 0, Mentions: c.Mentions,
-		})
-	}
-	s.sidebar.Set(state)
+func (s *screen) exists(l conversation.Location) bool {
+	_, known := s.Workspace.Channel(l.Channel)
+	return known || l.Home || l.Search
 }
 
 // openDefault opens the channel that was open last, or else #general, or else
 // any that the user is in.
 func (s *screen) openDefault() {
 	joined := s.joined()
-	if len(joined) == 0 {
+	i := max(0, slices.IndexFunc(joined, func(c event.Channel) bool { return c.Name == "general" }))
+	switch last, _ := s.Workspace.Channel(s.window.prefs.Channels[s.ID]); {
+	case last.Joined && !last.Hidden:
+		s.open(last.ID)
+	case len(joined) > 0:
+		s.open(joined[i].ID)
+	default:
 		s.showVacant()
-		return
 	}
-	last := s.window.prefs.Channels[s.ID]
-	i := slices.IndexFunc(joined, func(c event.Channel) bool { return c.ID == last })
-	if i < 0 {
-		i = max(0, slices.IndexFunc(joined, func(c event.Channel) bool { return c.Name == "general" }))
-	}
-	s.open(joined[i].ID)
 }
 
 func (s *screen) showVacant() {
@@ -108,15 +108,17 @@ func (s *screen) showVacant() {
 	default:
 		s.vacantWhy.SetText(lang.L("Fetching your channels…"))
 	}
-	s.channel, s.vacantNext.Hidden = "", !status.Online
+	s.talk.Go(conversation.Location{})
+	s.vacantNext.Hidden = !status.Online
 	s.talk.Hide()
 	s.vacant.Show()
 	s.vacant.Refresh()
 }
 
+// joined returns the channels that the user is in, without direct conversations and archived ones.
 func (s *screen) joined() (channels []event.Channel) {
 	for _, c := range s.Workspace.Channels() {
-		if c.Joined {
+		if c.Joined && c.Type != event.DM && !c.Archived {
 			channels = append(channels, c.Channel)
 		}
 	}
@@ -124,40 +126,69 @@ func (s *screen) joined() (channels []event.Channel) {
 }
 
 // open shows a channel, with the keyboard in its composer.
-func (s *screen) open(id event.ChannelID) {
-	s.arrived(id)
-	s.talk.Open(id)
+func (s *screen) open(id event.ChannelID) { s.talk.Open(id) }
+
+// goHome shows the first tray that has something new.
+func (s *screen) goHome() {
+	waiting := s.window.watching[s.ID].waiting
+	trays := []workspace.Tray{workspace.NeedsYou, workspace.Mentions, workspace.Threads}
+	s.talk.Go(conversation.Location{Home: true, Tray: trays[max(slices.IndexFunc(trays, func(t workspace.Tray) bool { return waiting[t] > 0 }), 0)]})
 }
 
-func (s *screen) follow(link event.Link) {
-	s.arrived(link.Channel)
-	s.talk.OpenLink(link)
-}
-
-// arrived records that the conversation is in a channel.
-func (s *screen) arrived(id event.ChannelID) {
+// arrived records that the conversation is somewhere new.
+func (s *screen) arrived(at conversation.Location) {
+	if at == (conversation.Location{}) {
+		return
+	}
 	if s.vacant.Visible() {
 		s.vacant.Hide()
 		s.talk.Show()
 	}
-	s.channel = id
-	if s.window.prefs.Channels[s.ID] != id {
-		s.window.prefs.Channels[s.ID] = id
+	s.history.visit(at)
+	if at.Channel != "" && s.window.prefs.Channels[s.ID] != at.Channel {
+		s.window.prefs.Channels[s.ID] = at.Channel
 		s.window.remember()
 	}
 	s.showSidebar()
+	s.sidebar.Reveal(string(at.Channel))
 }
 
-// step opens the next channel that is wanted, up (-1) or down (1) the sidebar
-// and around its ends.
-func (s *screen) step(direction int, wanted func(workspace.Channel) bool) {
-	n := len(s.listed)
-	from := slices.IndexFunc(s.listed, func(c workspace.Channel) bool { return c.ID == s.channel })
-	for distance := 1; distance < n; distance++ {
-		if c := s.listed[(from+n+direction*distance)%n]; wanted(c) {
-			s.open(c.ID)
-			s.sidebar.Reveal(c.ID)
+// A history is where the user has been.
+type history struct {
+	visited []conversation.Location
+	current int
+}
+
+func (h *history) visit(at conversation.Location) {
+	const most = 100
+	switch {
+	case len(h.visited) == 0:
+		h.visited = append(h.visited, at)
+	case h.visited[h.current] == at, at.Search && h.visited[h.current].Search: // each letter typed is no step
+		h.visited[h.current] = at
+	default:
+		h.visited = append(h.visited[max(h.current+1-most, 0):h.current+1], at)
+		h.current = len(h.visited) - 1
+	}
+}
+
+// travel goes back (-1) or forward (1), past channels that have gone.
+func (s *screen) travel(direction int) {
+	h := &s.history
+	for i := h.current + direction; i >= 0 && i < len(h.visited); i += direction {
+		if s.exists(h.visited[i]) {
+			h.current = i
+			s.talk.Go(h.visited[i])
 			return
 		}
 	}
+}
+
+// nextPane moves the keyboard on, from the sidebar through the lists and composers.
+func (s *screen) nextPane() {
+	stops := append([]fyne.Focusable{s.sidebar.Stop()}, s.talk.Stops()...)
+	if s.vacant.Visible() {
+		stops = stops[:1]
+	}
+	s.canvas().Focus(stops[(slices.Index(stops, s.canvas().Focused())+1)%len(stops)])
 }

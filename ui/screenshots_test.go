@@ -48,6 +48,7 @@ func TestScreenshots(t *testing.T) {
 	}
 	t.Run("first launch", shootFirstLaunch)
 	t.Run("incident", shootIncident)
+	t.Run("day", shootDay)
 }
 
 func shootFirstLaunch(t *testing.T) {
@@ -128,7 +129,10 @@ func shootIncident(t *testing.T) {
 	}
 	dialog(keyNewChannel, "launch\tPlanning the spring launch", "Create channel", "new-channel")
 	dialog(keyBrowse, "", "lunch", "browse")
-	dialog(keyInvite, "", "Copy", "invite")
+	dialog(keyInvite, "", "Not now", "invite-backup")
+	w.See("Anyone with the link")
+	shoot(t, w, "invite")
+	w.Press(fyne.KeyEscape)
 
 	w.Shortcut(shifted, keyNewAgent)
 	w.Type("Scout\tSearch our history when someone reports an error. Link the threads, the cause and the fix.")
@@ -158,9 +162,6 @@ func shootIncident(t *testing.T) {
 	w.See("Scout working", "Searched")
 	shoot(t, w, "thread")
 
-	w.Shortcut(command, fyne.KeyComma)
-	shoot(t, w, "settings")
-	w.Press(fyne.KeyEscape)
 	w.Click("working")
 	shoot(t, w, "agent-menu")
 	w.Click("Stop")

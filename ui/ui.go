@@ -4,14 +4,17 @@ package ui
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"buzz/core/agents"
 	"buzz/core/client"
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/composer"
 	"buzz/ui/internal/look"
 )
 
@@ -24,6 +27,8 @@ type Config struct {
 	// the opening. The Host calls changed, which never blocks, whenever the
 	// result of Communities or of a community's Agents may have changed.
 	Open func(ctx context.Context, changed func()) (Host, error)
+
+	Desktop Desktop
 }
 
 // A Host keeps the user's communities running until it is closed. Its errors
@@ -59,6 +64,18 @@ type Preferences struct {
 	Channels  map[event.PubKey]event.ChannelID
 	// KeyFileKnown is set once the user has read that keys are in a file.
 	KeyFileKnown bool
+
+	Language     string // "en", "es", or empty to follow the system
+	Zoom         int    // in percent, or 0
+	LinkPreviews bool
+
+	Silent                bool // no notifications are shown
+	QuietFrom, QuietUntil int  // nor are any between these hours
+
+	// BackedUp are the accounts of which a backup has been saved. One is offered
+	// after the first message, and again before an owner's first invite.
+	BackedUp                    []event.PubKey
+	BackupOffered, OwnerAdvised bool
 }
 
 // A Community is one of a Host's communities at one moment.
@@ -74,6 +91,8 @@ type Community struct {
 	Invite func(ctx context.Context, network bool) (client.Invite, error)
 	// Retry tries at once to serve and to connect. It must not block.
 	Retry func()
+	// Forget, if not nil, closes the community and removes it from this computer. It may block.
+	Forget func() error
 }
 
 // Hosting is the state of a community that this computer serves.
@@ -88,6 +107,7 @@ func Run(ctx context.Context, app fyne.App, cfg Config) error {
 	// Fyne keeps the first font that it measures with, which it does on making a window.
 	app.Settings().SetTheme(look.Theme(look.System))
 	frame := app.NewWindow("")
+	frame.SetMaster()
 	frame.SetPadded(false)
 	frame.Resize(fyne.NewSize(1360, 860))
 
@@ -103,14 +123,24 @@ func Run(ctx context.Context, app fyne.App, cfg Config) error {
 	})
 	app.Lifecycle().SetOnEnteredForeground(func() { w.setActive(true) })
 	app.Lifecycle().SetOnExitedForeground(func() { w.setActive(false) })
+	composer.System = inputMethod{cfg.Desktop, frame}
+	if desk, ok := app.(desktop.App); ok && cfg.Desktop.Tray {
+		app.SetIcon(look.AppIcon)
+		w.useTray(desk)
+	}
+
+	if err := showFrame(frame); err != nil {
+		closed()
+		return errors.Join(err, w.close())
+	}
 
 	var quitting sync.WaitGroup
 	quitting.Go(func() {
-		if <-open.Done(); ctx.Err() != nil {
+		if w.listen(open); ctx.Err() != nil {
 			fyne.Do(app.Driver().Quit)
 		}
 	})
-	frame.ShowAndRun()
+	app.Run()
 	closed()
 	quitting.Wait()
 	return w.close()

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/problem"
 	"buzz/ui/internal/rail"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/welcome"
 	"buzz/ui/internal/widgets"
@@ -32,17 +34,25 @@ type window struct {
 	prefs  Preferences
 	saver  saver
 
+	language *say.Language // in use
+	zoom     int           // in use
+	scale    float64       // at the usual zoom
+
 	host        Host                 // nil until it is open
 	opened      atomic.Pointer[Host] // the same, even if the window closed first
 	stale       atomic.Bool          // a refresh is queued
 	communities []Community
-	watching    map[event.PubKey]watch
+	watching    map[event.PubKey]*watch
 
-	rail    *rail.View
-	screen  *screen       // nil unless a community is shown
-	welcome *welcome.View // nil unless it is shown
-	link    *event.Link   // to follow once its channel is known
-	away    bool          // another window has the keyboard
+	rail          *rail.View
+	screen        *screen       // nil unless a community is shown
+	welcome       *welcome.View // nil unless it is shown
+	link          *event.Link   // to follow once its channel is known
+	away          bool          // another window has the keyboard
+	presence      event.Presence
+	stopIdling    func() // of the timer that ends in being away
+	tray          *tray  // nil if there is none
+	toldOfSilence bool   // that notifications cannot be shown
 }
 
 // newWindow fills frame and starts to open the Host. The function do queues
@@ -50,15 +60,42 @@ type window struct {
 func newWindow(ctx context.Context, frame fyne.Window, cfg Config, do func(func())) *window {
 	w := &window{
 		ctx: ctx, frame: frame, cfg: cfg, do: do, runner: task.NewRunner(ctx, do),
-		watching: map[event.PubKey]watch{}, rail: rail.New(),
+		watching: map[event.PubKey]*watch{}, zoom: usualZoom, scale: startingScale(), presence: event.Online, stopIdling: func() {},
 	}
-	w.rail.OnSelect = w.enterNth
-	w.rail.OnAdd = func() { w.showWelcome("") }
 	w.bindKeys()
 	frame.SetIcon(look.AppIcon)
-	w.applyAppearance()
+	frame.SetOnDropped(w.dropped)
+	w.applyPreferences()
 	w.open()
 	return w
+}
+
+// listen raises the window whenever the desktop asks, until ctx ends.
+func (w *window) listen(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case link := <-w.cfg.Desktop.Raised:
+			w.do(func() {
+				if w.raise(); link != "" && w.host != nil {
+					w.follow(link)
+				} else if link != "" {
+					w.cfg.Link = link
+				}
+			})
+		}
+	}
+}
+
+func (w *window) dropped(at fyne.Position, items []fyne.URI) {
+	var paths []string
+	for _, item := range items {
+		paths = append(paths, filepath.FromSlash(item.Path()))
+	}
+	if w.screen != nil {
+		w.screen.talk.Drop(at, paths)
+	}
 }
 
 func (w *window) open() {
@@ -68,8 +105,9 @@ func (w *window) open() {
 	stopWaiting := w.runner.After(patience, func() {
 		w.show(widgets.Page(lang.L("Opening Buzz…"), lang.L("Your computer may ask you to unlock its keychain.")))
 	})
+	open := w.cfg.Open
 	w.runner.Go(func(ctx context.Context) error {
-		host, err := w.cfg.Open(ctx, w.changed)
+		host, err := open(ctx, w.changed)
 		if err == nil {
 			w.opened.Store(&host)
 		}
@@ -82,26 +120,14 @@ func (w *window) open() {
 		}
 		w.host = *w.opened.Load()
 		w.prefs = w.host.Preferences().clone()
-		w.applyAppearance()
-		w.readCommunities()
-		w.start()
-	})
-}
-
-// start shows the first page of an open Host.
-func (w *window) start() {
-	link, notMessage := event.ParseLink(w.cfg.Link)
-	switch {
-	case notMessage != nil && w.cfg.Link != "":
-		w.showWelcome(w.cfg.Link)
-	case len(w.communities) == 0:
-		w.showWelcome("")
-	default:
-		if notMessage == nil {
-			w.link = &link
+		w.applyPreferences()
+		w.newRail()
+		if w.readCommunities(); w.cfg.Link != "" {
+			w.follow(w.cfg.Link)
+		} else {
+			w.enter(w.prefs.Community)
 		}
-		w.enter(w.prefs.Community)
-	}
+	})
 }
 
 // close ends the window's work and closes the Host.
@@ -119,7 +145,8 @@ func (w *window) close() error {
 
 // show replaces the page.
 func (w *window) show(page fyne.CanvasObject) {
-	const minWidth, minHeight = 680, 460
+	const minWidth, minHeight = 640, 400 // so that it fits a small laptop at double size
+	widgets.CloseOverlays(w.frame.Canvas())
 	w.frame.Canvas().Unfocus()
 	w.leave()
 	w.frame.SetTitle(appName)
@@ -137,6 +164,19 @@ func (w *window) setActive(active bool) {
 	w.away = !active
 	if w.screen != nil {
 		w.screen.talk.SetActive(active)
+	}
+	const awayAfter = 10 * time.Minute
+	if w.stopIdling(); active {
+		w.setPresence(event.Online)
+	} else {
+		w.stopIdling = w.runner.After(awayAfter, func() { w.setPresence(event.Away) })
+	}
+}
+
+func (w *window) setPresence(p event.Presence) {
+	w.presence = p
+	for _, c := range w.communities {
+		c.Workspace.SetPresence(p)
 	}
 }
 

@@ -18,8 +18,6 @@ import (
 	"buzz/ui/internal/uitest"
 )
 
-const shifted = command | fyne.KeyModifierShift
-
 // An orchard is a community in which its owner Ana, and Ben, are in #general.
 type orchard struct {
 	*relaytest.Relay
@@ -61,7 +59,10 @@ func TestStartingACommunityTakesTwoNames(t *testing.T) {
 	w.Wait("the relay to have the message", func() bool { return heard(c.spare.Owner, "Hello, everyone") == 1 })
 	wantPlainWords(t, w)
 
+	w.See("Save a backup, so that you can't lose it.")
 	w.Shortcut(shifted, keyInvite)
+	w.See("Back up your account")
+	w.Click("Not now")
 	w.See("Anyone with the link can join")
 	w.Type("\n")
 	w.See("Copied")
@@ -187,7 +188,9 @@ func TestPreferencesOutlastALaunch(t *testing.T) {
 	w.See(notice)
 	w.Click("Got it")
 	w.Shortcut(command, fyne.KeyComma)
+	w.Click("Account")
 	w.See(c.keyFile)
+	w.Click("Appearance")
 	w.Click("Dark")
 	quit()
 

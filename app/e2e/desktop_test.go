@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,9 +23,9 @@ type computer struct {
 	app *process
 }
 
-func newComputer(t testing.TB) *computer {
+func newComputer(t testing.TB, screenOptions ...string) *computer {
 	t.Helper()
-	s, home := newScreen(t), t.TempDir()
+	s, home := newScreen(t, screenOptions...), t.TempDir()
 	return &computer{screen: s, dir: filepath.Join(home, "data"), env: []string{
 		"DISPLAY=" + s.display, "HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=en_US.UTF-8",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "no-bus"),
@@ -64,6 +66,23 @@ func (c *computer) paste(text string) {
 	cmd.Env, cmd.Stdin = c.env, strings.NewReader(text)
 	start(c.t, cmd)
 	c.clipboard()
+	c.press("ctrl+v")
+}
+
+// pastePicture pastes a PNG from the clipboard.
+func (c *computer) pastePicture(picture []byte) {
+	c.t.Helper()
+	cmd := exec.Command("xclip", "-quiet", "-selection", "clipboard", "-target", "image/png")
+	cmd.Env, cmd.Stdin = c.env, bytes.NewReader(picture)
+	start(c.t, cmd)
+	eventually(c.t, func() error {
+		cmd := exec.Command("xclip", "-out", "-selection", "clipboard", "-target", "image/png")
+		cmd.Env = c.env
+		if got, _ := cmd.Output(); !bytes.Equal(got, picture) {
+			return errors.New("the clipboard does not hold the picture")
+		}
+		return nil
+	})
 	c.press("ctrl+v")
 }
 

@@ -87,6 +87,8 @@ func TestMainJourney(t *testing.T) {
 
 	t.Log("Ben joins by a link, and asks too")
 	ana.press("ctrl+shift+i")
+	ana.see("Choose a password")
+	ana.press("Escape")
 	ana.see("Anyone with the link")
 	ana.press("Return")
 	link := ana.clipboard()
@@ -143,10 +145,10 @@ func TestMainJourney(t *testing.T) {
 		return nil
 	})
 
-	t.Log("A second launch on the same data says so, and the log is whole")
-	second := ben.open(desktopProgram(t), "--data", ben.dir)
-	ben.see("Buzz is already running")
-	for _, app := range []*process{second, ben.app, ana.app} {
+	t.Log("A second launch hands its link to the first, and the log is whole")
+	ben.open(desktopProgram(t), "--data", ben.dir, event.Link{Channel: event.NewChannelID(), Message: event.ID(strings.Repeat("a", 64))}.String())
+	ben.see("That link leads to a channel")
+	for _, app := range []*process{ben.app, ana.app} {
 		if code := app.terminate(t); code != 0 || strings.Contains(app.output.String(), "right-key") {
 			t.Errorf("exit code %d, with output:\n%s", code, app.output.String())
 		}

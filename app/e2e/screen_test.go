@@ -23,12 +23,12 @@ type screen struct {
 	pixels  string // the file in which the server keeps its picture, as XWD
 }
 
-func newScreen(t testing.TB) *screen {
+func newScreen(t testing.TB, options ...string) *screen {
 	t.Helper()
 	var number output
 	dir := t.TempDir()
 	cmd := exec.Command("Xvfb", "-displayfd", "1", "-fbdir", dir, "-screen", "0", "1360x860x24", "-nolisten", "tcp", "-noreset", "-nocursor")
-	cmd.Stdout = &number
+	cmd.Args, cmd.Stdout = append(cmd.Args, options...), &number
 	server := start(t, cmd)
 	t.Cleanup(func() { server.terminate(t) }) // so that it removes its socket
 	eventually(t, func() error {
@@ -69,9 +69,21 @@ func (s *screen) write(text string) {
 // click clicks the middle of the last place that shows text.
 func (s *screen) click(text string) {
 	s.t.Helper()
+	s.clickButton(text, "1")
+}
+
+// choose picks an item from the menu of the last place that shows text.
+func (s *screen) choose(text, item string) {
+	s.t.Helper()
+	s.clickButton(text, "3")
+	s.click(item)
+}
+
+func (s *screen) clickButton(text, button string) {
+	s.t.Helper()
 	box := s.see(text).find(text)
 	at := box.Min.Add(box.Max).Div(2)
-	s.run(nil, "xdotool", "mousemove", strconv.Itoa(at.X), strconv.Itoa(at.Y), "click", "1")
+	s.run(nil, "xdotool", "mousemove", strconv.Itoa(at.X), strconv.Itoa(at.Y), "click", button)
 }
 
 // see waits until the screen has shown each of texts, and returns the view

@@ -57,7 +57,7 @@ func (c *Client) UploadWatched(ctx context.Context, name string, content *io.Sec
 // UploadPath is Upload for a file on this computer.
 func (c *Client) UploadPath(ctx context.Context, path string) (event.File, error) {
 	unreadable := func(cause error) error {
-		return &fault.Problem{Class: fault.ErrInvalid, What: path + " is not a file that can be read.", Next: "Check its name.", Cause: cause}
+		return &fault.Problem{Class: fault.ErrInvalid, What: fmt.Sprintf("%s is not a file that can be read.", path), Next: "Check its name.", Cause: cause}
 	}
 	// This comes first, because opening a pipe would wait for its writer.
 	info, err := os.Stat(path)

@@ -97,7 +97,7 @@ func (r *Refusal) Unwrap() error {
 		p.What, p.Next = words.what, words.next
 	case strings.HasPrefix(reason, timedOut):
 		until, _ := strconv.ParseInt(strings.TrimPrefix(reason, timedOut), 10, 64)
-		p.What, p.Next = "A moderator has timed you out.", "You can write again from "+time.Unix(until, 0).Format("2 January, 15:04")+"."
+		p.What, p.Next = "A moderator has timed you out.", fmt.Sprintf("You can write again from %s.", time.Unix(until, 0).Format("2006-01-02 15:04"))
 	case errors.Is(p.Class, fault.ErrRateLimited), errors.Is(p.Class, fault.ErrUnauthenticated):
 		p.What, p.Next = fault.Explain(p.Class)
 	default:

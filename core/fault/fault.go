@@ -8,6 +8,7 @@ package fault
 
 import (
 	"errors"
+	"fmt"
 	"syscall"
 )
 
@@ -89,5 +90,5 @@ func Explain(err error) (what, next string) {
 	case errors.Is(err, ErrTooNew):
 		return "This data was saved by a newer version of Buzz.", "Install the latest version to open it."
 	}
-	return "That didn't work: " + err.Error() + ".", "Try again."
+	return fmt.Sprintf("That didn't work: %v.", err), "Try again."
 }

@@ -83,7 +83,7 @@ func (f *keyFile) read() (keyFileContent, error) {
 	case content.Version > keyFileVersion:
 		return content, fmt.Errorf("%s: %w", f.path, fault.ErrTooNew)
 	case err != nil || content.Secrets == nil:
-		return content, fault.New(fault.ErrInvalid, "The key file "+f.path+" is damaged.", "Restore it from a backup.")
+		return content, fault.New(fault.ErrInvalid, fmt.Sprintf("The key file %s is damaged.", f.path), "Restore it from a backup.")
 	}
 	return content, nil
 }

@@ -157,11 +157,11 @@ func formatOf(detected *mimetype.MIME) (format, error) {
 	case i >= 0:
 		return pictureFormats[i], nil
 	case slices.ContainsFunc(runnable, is):
-		return format{}, fault.New(ErrType, "Files that can run code ("+f.mime+") can't be shared.", "Put it in a zip archive.")
+		return format{}, fault.New(ErrType, fmt.Sprintf("Files that can run code (%s) can't be shared.", f.mime), "Put it in a zip archive.")
 	case is("text/plain"), f.ext == "": // text gets no type, so that no browser renders it
 		return format{mime: "application/octet-stream", ext: "bin"}, nil
 	case strings.HasPrefix(f.mime, "image/") && !f.boxed: // its location could not be removed
-		return format{}, fault.New(ErrType, "Pictures of this type ("+f.mime+") can't be shared.", "Save it as a JPEG or PNG, or put it in a zip archive.")
+		return format{}, fault.New(ErrType, fmt.Sprintf("Pictures of this type (%s) can't be shared.", f.mime), "Save it as a JPEG or PNG, or put it in a zip archive.")
 	}
 	return f, nil
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -32,6 +33,34 @@ func (w *Workspace) MarkRead(ctx context.Context, id event.ChannelID) error {
 		places = append(places, Place{id, root})
 	}
 	return w.MarkSeen(ctx, places...)
+}
+
+// MarkAllRead marks every channel and every followed thread as read.
+func (w *Workspace) MarkAllRead(ctx context.Context) error {
+	threads, err := w.threads(ctx, involvement)
+	if err != nil {
+		return err
+	}
+	var places []Place
+	for _, t := range threads {
+		if t.Unread > 0 {
+			places = append(places, Place{t.Channel, t.ID})
+		}
+	}
+	for _, c := range w.Channels() {
+		if c.Unread > 0 {
+			places = append(places, Place{Channel: c.ID})
+		}
+	}
+	if err := w.MarkSeen(ctx, places...); err != nil {
+		return err
+	}
+	for _, c := range w.Channels() { // what is left are mentions in threads that are not followed
+		if c.Unread > 0 {
+			err = errors.Join(err, w.MarkRead(ctx, c.ID))
+		}
+	}
+	return err
 }
 
 // MarkSeen marks timelines or threads as read, on all of the member's devices.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"reflect"
 
 	"buzz/app/internal/host"
 	"buzz/core/event"
@@ -9,13 +10,23 @@ import (
 )
 
 // An adapter makes a host.Host the ui.Host of the window.
-type adapter struct{ *host.Host }
+type adapter struct {
+	*host.Host
+	stopAnswering func()
+}
+
+func (a adapter) Close() error {
+	a.stopAnswering()
+	return a.Host.Close()
+}
 
 func (a adapter) Communities() (communities []ui.Community) {
 	for _, c := range a.Host.Communities() {
 		community := ui.Community{ID: c.ID, Name: c.Name(), Workspace: c.Workspace, Agents: c.Agents, Invite: c.Invite, Retry: c.Retry}
 		if c.Hosted() {
 			community.Hosting = &ui.Hosting{Network: c.OnNetwork(), Problem: c.Problem()}
+		} else {
+			community.Forget = c.Forget
 		}
 		communities = append(communities, community)
 	}
@@ -27,7 +38,11 @@ func (a adapter) Preferences() ui.Preferences {
 	for _, c := range a.Host.Communities() {
 		channels[c.ID] = c.LastChannel()
 	}
-	return ui.Preferences{Appearance: p.Appearance, Community: p.Community, Channels: channels, KeyFileKnown: p.KeyFileKnown}
+	return ui.Preferences{
+		Appearance: p.Appearance, Community: p.Community, Channels: channels, KeyFileKnown: p.KeyFileKnown,
+		Language: p.Language, Zoom: p.Zoom, LinkPreviews: p.LinkPreviews, Silent: p.Silent, QuietFrom: p.QuietFrom, QuietUntil: p.QuietUntil,
+		BackedUp: p.BackedUp, BackupOffered: p.BackupOffered, OwnerAdvised: p.OwnerAdvised,
+	}
 }
 
 func (a adapter) Prefer(p ui.Preferences) error {
@@ -38,8 +53,12 @@ func (a adapter) Prefer(p ui.Preferences) error {
 			}
 		}
 	}
-	want := host.Preferences{Appearance: p.Appearance, Community: p.Community, KeyFileKnown: p.KeyFileKnown}
-	if want == a.Host.Preferences() {
+	want := host.Preferences{
+		Appearance: p.Appearance, Community: p.Community, KeyFileKnown: p.KeyFileKnown,
+		Language: p.Language, Zoom: p.Zoom, LinkPreviews: p.LinkPreviews, Silent: p.Silent, QuietFrom: p.QuietFrom, QuietUntil: p.QuietUntil,
+		BackedUp: p.BackedUp, BackupOffered: p.BackupOffered, OwnerAdvised: p.OwnerAdvised,
+	}
+	if reflect.DeepEqual(want, a.Host.Preferences()) {
 		return nil
 	}
 	return a.Host.Prefer(func(stored *host.Preferences) { *stored = want })

@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -18,6 +19,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"buzz/app/internal/host"
+	"buzz/app/internal/native"
+	"buzz/core/fault"
 	"buzz/ui"
 )
 
@@ -66,15 +69,54 @@ func run(ctx context.Context, dir, link string) (err error) {
 	}
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
-	app.SetMetadata(metadata)
-	return ui.Run(ctx, app.New(), ui.Config{Link: link, Open: func(ctx context.Context, changed func()) (ui.Host, error) {
-		h, err := host.Start(ctx, host.Config{Dir: dir, Program: program, Log: log, OnChange: changed})
-		if err != nil {
-			log.Error("cannot open the data folder", "error", err)
-			return nil, err
+	if host.InUse(dir) && native.Knock(dir, link) == nil {
+		return nil
+	}
+
+	raised := make(chan string, 8)
+	raise := func(link string) {
+		select {
+		case raised <- link:
+		default: // it is being raised already
 		}
-		return adapter{h}, nil
-	}})
+	}
+	desktop := native.Open(native.App{ID: metadata.ID, Name: metadata.Name}, func() { raise("") })
+	defer desktop.Close()
+	app.SetMetadata(metadata)
+	err = ui.Run(ctx, app.New(), ui.Config{
+		Link: link,
+		Desktop: ui.Desktop{
+			Notify: desktop.Notify, ClipboardImage: desktop.ClipboardImage, Tray: desktop.HasTray(), Raised: raised,
+			Composing: desktop.Composing, PlaceCaret: desktop.PlaceCaret,
+		},
+		Open: func(ctx context.Context, changed func()) (ui.Host, error) {
+			h, err := host.Start(ctx, host.Config{Dir: dir, Program: program, Log: log, OnChange: changed})
+			if err != nil {
+				log.Error("cannot open the data folder", "error", err)
+				return nil, err
+			}
+			stopAnswering, err := native.Answer(dir, raise)
+			if err != nil {
+				log.Warn("a second launch will not raise this window", "error", err)
+				stopAnswering = func() {}
+			}
+			return adapter{h, stopAnswering}, nil
+		},
+	})
+	if errors.Is(err, ui.ErrNoWindow) {
+		retryInSoftware()
+		what, next := fault.Explain(err)
+		_ = desktop.Notify(what, next, func() {}) // the error is printed too
+	}
+	return err
+}
+
+// retryInSoftware starts the program afresh with Mesa's software OpenGL, and returns only if it can't.
+func retryInSoftware() {
+	const variable = "LIBGL_ALWAYS_SOFTWARE"
+	if _, tried := os.LookupEnv(variable); runtime.GOOS == "linux" && !tried {
+		_ = syscall.Exec("/proc/self/exe", os.Args, append(os.Environ(), variable+"=1")) // the first failure is the one to tell
+	}
 }
 
 func buzzProgram() (string, error) {

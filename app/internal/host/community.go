@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"buzz/core/agents"
 	"buzz/core/client"
 	"buzz/core/event"
+	"buzz/core/fault"
 	"buzz/core/identity"
 	"buzz/core/workspace"
 	"buzz/relayd"
@@ -124,5 +127,30 @@ func (c *Community) LastChannel() event.ChannelID { return c.saved().Channel }
 // Show records that the user is looking at a channel of c, and blocks until
 // that is on disk.
 func (c *Community) Show(channel event.ChannelID) error {
-	return c.host.save(func(s *settings) { s.Preferences.Community, s.entry(c.ID).Channel = c.ID, channel })
+	return c.host.save(func(s *settings) {
+		if e := s.entry(c.ID); e != nil {
+			s.Preferences.Community, e.Channel = c.ID, channel
+		}
+	})
+}
+
+// Forget closes a community that is not Hosted, and removes it from this computer. The member's key stays.
+func (c *Community) Forget() error {
+	h := c.host
+	h.entering.Lock()
+	defer h.entering.Unlock()
+	if c.Hosted() {
+		return fault.New(fault.ErrConflict, "This community lives on this computer.", "")
+	}
+	err := h.save(func(s *settings) {
+		s.Communities = slices.DeleteFunc(s.Communities, func(e entry) bool { return e.Relay == c.ID })
+	})
+	if err != nil {
+		return err
+	}
+	h.mu.Lock()
+	h.communities = slices.DeleteFunc(h.communities, func(other *Community) bool { return other == c })
+	h.mu.Unlock()
+	defer h.cfg.OnChange()
+	return errors.Join(c.close(), os.RemoveAll(h.dir(c.ID)))
 }

@@ -120,6 +120,11 @@ func (h *Host) Restore(ctx context.Context, link, secret string) (*Community, er
 	if err != nil {
 		return nil, err
 	}
+	if info, err := describe(ctx, invite.Address); err == nil {
+		if s := h.current(); s.entry(info.PubKey) != nil && s.entry(info.PubKey).Member != key.PubKey() {
+			return nil, fault.New(fault.ErrConflict, "This computer is in that community with another account.", "Sign out of it first, from the menu under its name.")
+		}
+	}
 	return h.enter(ctx, invite.Address, func() (*identity.Key, error) { return key, nil }, func(c *client.Client) (event.ChannelID, error) {
 		_, err := c.Channels(ctx)
 		if errors.Is(err, fault.ErrForbidden) && invite.Code != "" {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,6 +36,15 @@ func DefaultDir() (string, error) {
 func DefaultRelayDir() (string, error) {
 	dir, err := DefaultDir()
 	return filepath.Join(dir, "relay"), err
+}
+
+// InUse reports whether another program has a data folder open.
+func InUse(dir string) bool {
+	lock, err := lockFolder(dir)
+	if err == nil {
+		lock.Close()
+	}
+	return errors.Is(err, fault.ErrConflict)
 }
 
 // lockFolder creates dir if need be, and claims it until the lock is closed or

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -142,7 +143,7 @@ func TestTwoPeopleTalkAndBothRestart(t *testing.T) {
 	if got := ben.Communities()[0]; got.Workspace.Me().Key != guest.Workspace.Me().Key || got.Name() != "Acme Inc" {
 		t.Errorf("Ben is now %+v in %s", got.Workspace.Me(), got.Name())
 	}
-	if got := ben.Preferences(); got != (host.Preferences{Appearance: "dark", Community: acme.ID}) {
+	if got := ben.Preferences(); !reflect.DeepEqual(got, host.Preferences{Appearance: "dark", Community: acme.ID}) {
 		t.Errorf("preferences = %+v", got)
 	}
 }

@@ -54,6 +54,17 @@ type Preferences struct {
 	Community  event.PubKey `json:"community,omitempty"`  // the last one shown
 	// KeyFileKnown is set once the user has read that their keys are in a file.
 	KeyFileKnown bool `json:"key_file_known,omitempty"`
+
+	// The rest are explained by ui.Preferences.
+	Language      string         `json:"language,omitempty"`
+	Zoom          int            `json:"zoom,omitempty"`
+	LinkPreviews  bool           `json:"link_previews,omitempty"`
+	Silent        bool           `json:"silent,omitempty"`
+	QuietFrom     int            `json:"quiet_from,omitempty"`
+	QuietUntil    int            `json:"quiet_until,omitempty"`
+	BackedUp      []event.PubKey `json:"backed_up,omitempty"`
+	BackupOffered bool           `json:"backup_offered,omitempty"`
+	OwnerAdvised  bool           `json:"owner_advised,omitempty"`
 }
 
 func settingsPath(dir string) string { return filepath.Join(dir, "settings.json") }
@@ -75,7 +86,7 @@ func readSettings(dir string) (s settings, err error) {
 		err = json.Unmarshal(raw, &s)
 	}
 	if err != nil || slices.ContainsFunc(s.Communities, func(e entry) bool { return !e.Relay.Valid() || !e.Member.Valid() }) {
-		return s, &fault.Problem{Class: fault.ErrInvalid, Cause: err, What: "The settings file " + path + " is damaged.", Next: "Restore it from a backup."}
+		return s, &fault.Problem{Class: fault.ErrInvalid, Cause: err, What: fmt.Sprintf("The settings file %s is damaged.", path), Next: "Restore it from a backup."}
 	}
 	return s, nil
 }

@@ -40,7 +40,7 @@ func (p *channelPicker) draw() {
 		if !slices.Contains(p.chosen, channel.ID) {
 			continue
 		}
-		mark, cross := widgets.NewIcon(look.ChannelIcon(channel.Private), look.Text), widgets.NewIcon(look.IconX, look.Dim)
+		mark, cross := widgets.NewIcon(look.ChannelIcon(channel), look.Text), widgets.NewIcon(look.IconX, look.Dim)
 		mark.Side, cross.Side = look.SizeSmall, look.SizeSmall
 		name := widgets.NewLabel(channel.Name, widgets.Caption.In(look.Text))
 		chip := widgets.NewPressable(widgets.Pad(3, 8, widgets.Row(4, mark, name, cross)), func() {
@@ -64,7 +64,7 @@ func (p *channelPicker) offer() {
 	for _, channel := range p.all {
 		if !slices.Contains(p.chosen, channel.ID) {
 			items = append(items, widgets.MenuItem{
-				Label: channel.Name, Icon: look.ChannelIcon(channel.Private),
+				Label: channel.Name, Icon: look.ChannelIcon(channel),
 				Action: func() { p.change(append(p.chosen, channel.ID)) },
 			})
 		}

@@ -10,6 +10,7 @@ import (
 
 	"buzz/core/event"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
 )
@@ -119,7 +120,7 @@ func (v *view) offerTest() {
 func (v *view) runTest(passed func()) {
 	v.test.Reset()
 	if field, err := v.harness.missing(); err != nil {
-		v.test.Notice.Set(widgets.Failure, widgets.Explain(err))
+		v.test.Notice.Set(widgets.Failure, say.Error(err))
 		v.dialog.Refresh()
 		v.dialog.Focus(field)
 		return

@@ -14,10 +14,10 @@ import (
 
 // Browse is the dialog that lists every channel that the user can see.
 type Browse struct {
-	Joined, Others []event.Channel
-	Join           func(context.Context, event.ChannelID) error
-	OnOpen         func(event.ChannelID)
-	OnCreate       func()
+	Joined, Others, Archived []event.Channel
+	Join                     func(context.Context, event.ChannelID) error
+	OnOpen                   func(event.ChannelID)
+	OnCreate                 func()
 }
 
 // Show opens the dialog on c.
@@ -37,8 +37,8 @@ func (b Browse) Show(c fyne.Canvas, runner *task.Runner) {
 			}
 			entries = append(entries, entry{
 				section: section, name: channel.Name, detail: channel.About,
-				mark:   func() fyne.CanvasObject { return widgets.NewIcon(look.ChannelIcon(channel.Private), look.Dim) },
-				action: action, act: func() { act(channel.ID, open) },
+				mark:   func() fyne.CanvasObject { return widgets.NewIcon(look.ChannelIcon(channel), look.Dim) },
+				action: action, act: func(fyne.CanvasObject) { act(channel.ID, open) },
 			})
 		}
 	}
@@ -46,6 +46,7 @@ func (b Browse) Show(c fyne.Canvas, runner *task.Runner) {
 		f.job.Run(lang.L("Joining…"), func(ctx context.Context) error { return b.Join(ctx, id) }, open)
 	})
 	list(lang.L("Your channels"), lang.L("View"), b.Joined, func(_ event.ChannelID, open func()) { open() })
+	list(lang.L("Archived"), lang.L("View"), b.Archived, func(_ event.ChannelID, open func()) { open() })
 	if len(entries) == 0 {
 		f.job.Notice.Set(widgets.Info, lang.L("There are no channels yet. Make the first one."))
 	}

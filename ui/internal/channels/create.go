@@ -1,6 +1,6 @@
-// Package channels holds the dialogs that make channels, find them and show
-// who is in them. The functions that a dialog is given to do its work are
-// called off the UI thread.
+// Package channels holds the dialogs that make, find and change channels and
+// direct conversations, and show who is in them. The functions that a dialog is
+// given to do its work are called off the UI thread.
 package channels
 
 import (
@@ -25,9 +25,10 @@ func ShowCreate(c fyne.Canvas, runner *task.Runner,
 	job := runner.NewJob(func() { dialog.Refresh() })
 	name := widgets.NewField(lang.L("For example, incidents"))
 	about := widgets.NewField(lang.L("Optional"))
-	access := widgets.NewChoices(0,
-		widgets.Choice{Title: lang.L("Open"), Detail: lang.L("Any member can find it and join.")},
-		widgets.Choice{Title: lang.L("Private"), Detail: lang.L("Only those who are added see it.")},
+	access := accessChoices(false)
+	style := widgets.NewChoices(0,
+		widgets.Choice{Title: lang.L("Chat"), Detail: lang.L("Messages, one after another.")},
+		widgets.Choice{Title: lang.L("Forum"), Detail: lang.L("Posts with titles, votes and answers.")},
 	)
 	submit := func() {
 		clean, err := event.CleanChannelName(name.Value())
@@ -36,7 +37,7 @@ func ShowCreate(c fyne.Canvas, runner *task.Runner,
 			dialog.Focus(name)
 			return
 		}
-		channel := event.Channel{Name: clean, About: about.Value(), Private: access.Index() == 1}
+		channel := event.Channel{Name: clean, About: about.Value(), Private: access.Index() == 1, Type: []event.ChannelType{event.Stream, event.Forum}[style.Index()]}
 		job.Run(lang.L("Creating the channel…"), func(ctx context.Context) (err error) {
 			channel.ID, err = create(ctx, channel)
 			return err
@@ -51,6 +52,7 @@ func ShowCreate(c fyne.Canvas, runner *task.Runner,
 		widgets.Labelled(lang.L("Name"), name),
 		widgets.Labelled(lang.L("What is it for?"), about),
 		widgets.Labelled(lang.L("Who can see it"), access.Container),
+		widgets.Labelled(lang.L("How it works"), style.Container),
 		job.Notice,
 	)
 	dialog = widgets.NewDialog(lang.L("New channel"), dialogWidth, body, widgets.Space(),

@@ -16,7 +16,7 @@ type entry struct {
 	name, detail string
 	mark         func() fyne.CanvasObject
 	action       string // the text of its button, if it has one
-	act          func()
+	act          func(button fyne.CanvasObject)
 }
 
 // A finder is a dialog with a list that typing narrows. Enter acts on the
@@ -28,7 +28,7 @@ type finder struct {
 	list    *fyne.Container
 	scroll  *widgets.Scroll
 	entries []entry
-	first   func()
+	first   func(fyne.CanvasObject)
 }
 
 func newFinder(runner *task.Runner, title, placeholder string, footer ...fyne.CanvasObject) *finder {
@@ -39,7 +39,7 @@ func newFinder(runner *task.Runner, title, placeholder string, footer ...fyne.Ca
 	f.filter.OnChanged = func(string) { f.draw() }
 	f.filter.OnSubmitted = func(string) {
 		if f.first != nil && f.filter.Value() != "" {
-			f.first()
+			f.first(f.filter)
 		}
 	}
 	body := widgets.Column(10, f.filter, f.job.Notice, widgets.Sized(0, listHeight, f.scroll))
@@ -91,7 +91,8 @@ func (f *finder) row(e entry) fyne.CanvasObject {
 	}
 	row := widgets.Row(10, e.mark(), widgets.Grow(text))
 	if e.act != nil {
-		button := widgets.NewButton(e.action, widgets.Outline, e.act).Small()
+		button := widgets.NewButton(e.action, widgets.Outline, nil).Small()
+		button.OnTapped = func() { e.act(button) }
 		button.OnFocused = func() { f.scroll.Reveal(row) }
 		row.Add(button)
 	}

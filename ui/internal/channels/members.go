@@ -1,61 +1,85 @@
 package channels
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/event"
+	"buzz/core/workspace"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
 )
 
-// A Member is a person or an agent of the community.
-type Member struct {
-	Key       event.PubKey
-	Name      string
-	Detail    string
-	Agent     bool
-	InChannel bool
+// members is the dialog that shows who is in a channel, and changes that.
+type members struct {
+	Directory
+	*finder
+	id event.ChannelID
 }
 
-// Members is the dialog that shows who is in a channel and adds others.
-type Members struct {
-	Channel string
-	Members []Member
-	Add     func(context.Context, event.PubKey) error
+// ShowMembers opens it on c.
+func (d Directory) ShowMembers(c fyne.Canvas, runner *task.Runner, channel workspace.Channel) {
+	m := members{d, newFinder(runner, say.Text("Members of %s", say.Channel(channel.Channel)), lang.L("Find a person or an agent")), channel.ID}
+	m.show(c, m.list())
 }
 
-// Show opens the dialog on c.
-func (m Members) Show(c fyne.Canvas, runner *task.Runner) {
-	f := newFinder(runner, lang.L("Members of #{{.}}", m.Channel), lang.L("Find a person or an agent"))
-	f.show(c, m.entries(f))
+func roleWords(role event.Role) string {
+	return map[event.Role]string{event.RoleOwner: lang.L("Owner of the channel"), event.RoleAdmin: lang.L("Admin of the channel"), event.RoleGuest: lang.L("Guest, who only reads")}[role]
 }
 
-func (m Members) entries(f *finder) []entry {
-	var inside, outside []entry
-	for i, member := range m.Members {
-		e := entry{
-			section: lang.L("In this channel"), name: member.Name, detail: member.Detail,
-			mark: func() fyne.CanvasObject { return widgets.NewAvatar(member.Name, string(member.Key), member.Agent, 32) },
-		}
-		if member.InChannel {
-			inside = append(inside, e)
-			continue
-		}
-		e.section, e.action = lang.L("Not in it yet"), lang.L("Add")
-		e.act = func() {
-			f.job.Run(lang.L("Adding {{.}}…", member.Name), func(ctx context.Context) error { return m.Add(ctx, member.Key) }, func() {
-				m.Members[i].InChannel = true
-				f.job.Notice.Set(widgets.Success, lang.L("{{.}} is in the channel now.", member.Name))
-				f.entries = m.entries(f)
-				f.filter.SetText("")
-				f.draw()
-				f.dialog.Focus(f.filter)
-			})
-		}
-		outside = append(outside, e)
+func (m members) list() (entries []entry) {
+	channel, _ := m.Channel(m.id)
+	me, inside := m.Me(), m.Members(m.id)
+	changes := channel.Type != event.DM && !channel.Archived
+	row := func(section string, p workspace.Person, detail string) entry {
+		return entry{section: section, name: p.Name, detail: detail, mark: func() fyne.CanvasObject { return m.Pictures.Avatar(p, 32) }}
 	}
-	return append(inside, outside...)
+	for _, p := range inside {
+		e := row(lang.L("In this channel"), p, cmp.Or(Describe(m.Workspace, p), roleWords(p.Role)))
+		if changes && p.Key != me.Key && (channel.Role.Manages() || me.Role.Manages() || p.Owner == me.Key) {
+			e.action, e.act = lang.L("Manage"), func(anchor fyne.CanvasObject) { m.manage(anchor, channel, p) }
+		}
+		entries = append(entries, e)
+	}
+	for _, p := range m.Active() {
+		if changes && channel.Writable() && !slices.ContainsFunc(inside, func(in workspace.Person) bool { return in.Key == p.Key }) {
+			e := row(lang.L("Not in it yet"), p, Describe(m.Workspace, p))
+			e.action, e.act = lang.L("Add"), func(fyne.CanvasObject) {
+				m.change(say.Text("%s is in the channel now.", p.Name), func(ctx context.Context) error { return m.AddMember(ctx, m.id, p.Key) })
+			}
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+func (m members) manage(anchor fyne.CanvasObject, channel workspace.Channel, p workspace.Person) {
+	var items []widgets.MenuItem
+	for _, role := range []event.Role{event.RoleOwner, event.RoleAdmin, event.RoleMember, event.RoleGuest} {
+		if channel.Role.Manages() && !p.Agent && (role != event.RoleOwner || channel.Role == event.RoleOwner) {
+			items = append(items, widgets.MenuItem{Label: cmp.Or(roleWords(role), lang.L("Member")), Checked: role == p.Role, Action: func() {
+				m.change(say.Text("%s has the new role.", p.Name), func(ctx context.Context) error {
+					return m.SetChannelRole(ctx, m.id, event.Member{PubKey: p.Key, Role: role})
+				})
+			}})
+		}
+	}
+	widgets.ShowMenu(anchor, append(items, widgets.MenuItem{Label: lang.L("Remove from the channel"), Danger: true, Action: func() {
+		m.change(say.Text("%s is no longer in the channel.", p.Name), func(ctx context.Context) error { return m.RemoveMember(ctx, m.id, p.Key) })
+	}})...)
+}
+
+func (m members) change(success string, work func(context.Context) error) {
+	m.job.Run(lang.L("One moment…"), work, func() {
+		m.job.Notice.Set(widgets.Success, success)
+		m.entries = m.list()
+		m.filter.SetText("")
+		m.draw()
+		m.dialog.Focus(m.filter)
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
 
+	"buzz/ui/internal/emoji"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/widgets"
 )
@@ -23,36 +24,43 @@ type Person struct {
 
 const (
 	maxOffers   = 6
-	maxQuery    = 64 // bytes after an @ that can still be the start of a name
+	maxQuery    = 64 // bytes after a sign that can still be the start of a name
 	popupWidth  = 300
 	noneStarted = -1
 )
 
-// A completion offers names for the mention at the caret. Its popup hangs
-// over the top of the composer rather than being an overlay, which would take
-// the keyboard away.
+// An offer is a person after an @, a channel after a #, or an emoji after a colon.
+type offer struct {
+	Person
+	sign byte
+	text string // what it is completed to
+}
+
+// A completion offers names for what is being typed at the caret. Its popup
+// hangs over the top of the composer rather than being an overlay, which would
+// take the keyboard away.
 type completion struct {
-	onPick func(start int, name string)
+	onPick func(start int, text string)
 
 	popup     *widgets.Box
 	rows      *fyne.Container
-	offers    []Person
+	offers    []offer
 	current   int
-	start     int // the offset of the @
-	dismissed int // the offset of an @ for which nothing more is offered
+	start     int // the offset of the sign
+	dismissed int // the offset of a sign for which nothing more is offered
 }
 
-func newCompletion(onPick func(start int, name string)) *completion {
+func newCompletion(onPick func(start int, text string)) *completion {
 	c := &completion{onPick: onPick, rows: widgets.Column(0), dismissed: noneStarted}
 	c.popup = widgets.NewCard(look.Background, widgets.Pad(5, 5, c.rows))
 	c.popup.Hide()
 	return c
 }
 
-// mentionAt returns the offset of the @ that starts a mention running up to the caret.
-func mentionAt(s state) int {
+// signAt returns the offset of the sign that starts a name running up to the caret.
+func signAt(s state) int {
 	from := max(s.caret-maxQuery, 0)
-	at := strings.LastIndexByte(s.text[from:s.caret], '@')
+	at := strings.LastIndexAny(s.text[from:s.caret], "@#:")
 	if at < 0 || s.anchor != s.caret {
 		return noneStarted
 	}
@@ -65,34 +73,52 @@ func mentionAt(s state) int {
 	return at
 }
 
-// matches returns the people whose names start with query, then those with a later word that does.
-func matches(people []Person, query string) []Person {
-	var first, later []Person
+// matches returns those whose names start with query, then those with a later word that does.
+func matches(sign byte, people []Person, query string) []offer {
+	var first, later []offer
 	query = strings.ToLower(query)
 	for _, p := range people {
+		o := offer{p, sign, string(sign) + p.Name}
 		if name := strings.ToLower(p.Name); strings.HasPrefix(name, query) {
-			first = append(first, p)
-		} else if strings.Contains(name, " "+query) {
-			later = append(later, p)
+			first = append(first, o)
+		} else if strings.Contains(name, " "+query) || strings.Contains(name, "-"+query) {
+			later = append(later, o)
 		}
 	}
-	slices.SortStableFunc(first, func(a, b Person) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
-	first = append(first, later...)
-	return first[:min(len(first), maxOffers)]
+	slices.SortStableFunc(first, func(a, b offer) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	return append(first, later...)
 }
 
-func (c *completion) update(s state, people func() []Person) {
-	if c.start = mentionAt(s); c.start != c.dismissed || s.caret == c.start+1 {
+func (c *Composer) offersFor(sign byte, query string) (offers []offer) {
+	switch {
+	case sign == '@' && c.People != nil:
+		offers = matches(sign, c.People(), query)
+	case sign == '#' && c.Channels != nil && query != "": // a bare # may begin a heading
+		var channels []Person
+		for _, name := range c.Channels() {
+			channels = append(channels, Person{Name: name})
+		}
+		offers = matches(sign, channels, query)
+	case sign == ':' && len(query) >= 2 && !strings.ContainsFunc(query, unicode.IsSpace): // :) and :D stay as they are
+		for _, e := range emoji.Find(query) {
+			offers = append(offers, offer{Person{Name: ":" + e.Codes[0] + ":"}, sign, e.Text})
+		}
+	}
+	return offers[:min(len(offers), maxOffers)]
+}
+
+func (c *completion) update(s state, find func(sign byte, query string) []offer) {
+	if c.start = signAt(s); c.start != c.dismissed || s.caret == c.start+1 {
 		c.dismissed = noneStarted
 	}
-	var offers []Person
-	if c.start != c.dismissed && people != nil {
-		offers = matches(people(), s.text[c.start+1:s.caret])
+	var offers []offer
+	if c.start != c.dismissed {
+		offers = find(s.text[c.start], s.text[c.start+1:s.caret])
 	}
 	c.offer(offers)
 }
 
-func (c *completion) offer(offers []Person) {
+func (c *completion) offer(offers []offer) {
 	if slices.Equal(offers, c.offers) {
 		return
 	}
@@ -101,18 +127,31 @@ func (c *completion) offer(offers []Person) {
 		c.popup.Hide()
 		return
 	}
-	for _, p := range offers {
-		row := widgets.Row(8, widgets.NewAvatar(p.Name, p.Key, p.Agent, 22), widgets.Grow(widgets.NewLabel(p.Name, widgets.Body)))
-		if p.Detail != "" {
-			row.Add(widgets.NewLabel(p.Detail, widgets.Caption))
-		}
-		if p.Agent {
-			row.Add(widgets.NewTag(lang.L("AGENT"), look.Agent))
-		}
-		c.rows.Objects = append(c.rows.Objects, widgets.NewPressable(widgets.Pad(5, 8, row), func() { c.onPick(c.start, p.Name) }))
+	for _, o := range offers {
+		c.rows.Objects = append(c.rows.Objects, widgets.NewPressable(widgets.Pad(5, 8, o.row()), func() { c.onPick(c.start, o.text) }))
 	}
 	c.popup.Hidden = false
 	c.highlight(0)
+}
+
+func (o offer) row() fyne.CanvasObject {
+	var mark fyne.CanvasObject
+	switch o.sign {
+	case '@':
+		mark = widgets.NewAvatar(o.Name, o.Key, o.Agent, 22)
+	case '#':
+		mark = widgets.NewIcon(look.IconHash, look.Dim)
+	default:
+		mark = widgets.NewLabel(o.text, widgets.Body.Centered())
+	}
+	row := widgets.Row(8, widgets.Sized(22, 22, mark), widgets.Grow(widgets.NewLabel(o.Name, widgets.Body)))
+	if o.Detail != "" {
+		row.Add(widgets.NewLabel(o.Detail, widgets.Caption))
+	}
+	if o.Agent {
+		row.Add(widgets.NewTag(lang.L("AGENT"), look.Agent))
+	}
+	return row
 }
 
 func (c *completion) highlight(index int) {
@@ -134,11 +173,16 @@ func (c *completion) dismiss() {
 	c.close()
 }
 
-func (c *completion) place(above fyne.CanvasObject) {
+// place puts the popup above a point, or below its line if there is no room up to top.
+func (c *completion) place(at fyne.Position, width, top float32) {
 	if c.open() {
-		size := fyne.NewSize(min(popupWidth, above.Size().Width), c.popup.MinSize().Height)
+		size := fyne.NewSize(min(popupWidth, width), c.popup.MinSize().Height)
+		y := at.Y - size.Height - gap
+		if y < top {
+			y = at.Y + look.LineHeight + gap
+		}
 		c.popup.Resize(size)
-		c.popup.Move(above.Position().SubtractXY(0, size.Height+gap))
+		c.popup.Move(fyne.NewPos(at.X, y))
 	}
 }
 
@@ -153,7 +197,7 @@ func (c *completion) takeKey(key fyne.KeyName) bool {
 	case fyne.KeyDown:
 		c.highlight(c.current + 1)
 	case fyne.KeyReturn, fyne.KeyEnter, fyne.KeyTab:
-		c.onPick(c.start, c.offers[c.current].Name)
+		c.onPick(c.start, c.offers[c.current].text)
 	case fyne.KeyEscape:
 		c.dismiss()
 	default:

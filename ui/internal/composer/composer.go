@@ -1,15 +1,13 @@
 // Package composer is the box in which a message is written: a text field
-// that grows, a toolbar, and completion of names after an @.
+// that grows, a toolbar, and completion of people, channels and emoji.
 package composer
 
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/widget"
 
 	"buzz/ui/internal/look"
@@ -28,6 +26,8 @@ type Composer struct {
 
 	// People returns who can be mentioned.
 	People func() []Person
+	// Channels returns the names that are offered after a #.
+	Channels func() []string
 	// OnSend is given the message, after the composer has been emptied. If it
 	// cannot be sent, give it back with Refuse.
 	OnSend func(text string)
@@ -35,18 +35,26 @@ type Composer struct {
 	OnChanged func(text string)
 	// OnResize is called when the composer needs another height.
 	OnResize func()
-	// OnKey gets Esc, PageUp and PageDown.
+	// OnKey gets Esc, F6, PageUp and PageDown, and Up while there is no text.
 	OnKey func(*fyne.KeyEvent)
 	// OnShortcut gets the shortcuts that are not for editing.
 	OnShortcut func(fyne.Shortcut)
+	// OnAttach and OnLater are told of their buttons; see Extras.
+	OnAttach func()
+	OnLater  func(anchor fyne.CanvasObject)
+	// OnPaste, if set, is told of a paste from a clipboard that holds no text.
+	OnPaste func()
 
-	editor     *editor
-	card       *widgets.Box
-	toolbar    *fyne.Container
-	send       *widgets.Button
-	problem    *widgets.Label
-	problemRow *fyne.Container
-	completion *completion
+	document      bool
+	extras        Extras
+	attach, later *widgets.Button
+	editor        *editor
+	card          *widgets.Box
+	toolbar       *fyne.Container
+	send          *widgets.Button
+	problem       *widgets.Label
+	problemRow    *fyne.Container
+	completion    *completion
 }
 
 // New returns an empty composer.
@@ -56,24 +64,41 @@ func New() *Composer {
 	c.completion = newCompletion(c.complete)
 	c.problemRow = widgets.Row(8, widgets.NewIcon(look.IconCircleAlert, look.Bad), widgets.Grow(c.problem))
 	c.problemRow.Hide()
-
-	tool := func(icon look.Icon, name string, action func()) *widgets.Button {
-		return widgets.NewIconButton(icon, name, func() {
-			c.Focus()
-			action()
-		})
-	}
-	c.send = tool(look.IconSend, lang.L("Send"), c.submit)
-	c.send.Disable()
-	c.toolbar = widgets.Row(2,
-		tool(look.IconBold, lang.L("Bold"), func() { c.format(fyne.KeyB) }),
-		tool(look.IconItalic, lang.L("Italic"), func() { c.format(fyne.KeyI) }),
-		tool(look.IconCode, lang.L("Code"), func() { c.format(fyne.KeyE) }),
-		tool(look.IconAtSign, lang.L("Mention someone"), c.startMention),
-		widgets.Space(), c.send)
+	c.buildToolbar()
 	c.ExtendBaseWidget(c)
 	return c
 }
+
+// NewDocument returns a composer that fills the room that it is given. In it
+// Enter begins a line, and Ctrl+Enter or Ctrl+S calls OnSend and keeps the text.
+func NewDocument() *Composer {
+	c := New()
+	c.document, c.send.Hidden = true, true
+	return c
+}
+
+// Extras are what a message can have apart from text.
+type Extras struct {
+	Attach, Later bool // there are buttons for these
+	Files         bool // it has files, so it can be sent with no text
+}
+
+// SetExtras changes them.
+func (c *Composer) SetExtras(extras Extras) {
+	c.extras = extras
+	c.updateTools()
+}
+
+// An InputMethod is the system's help with typing languages such as Japanese.
+type InputMethod interface {
+	// Composing reports whether it has text that is not yet committed.
+	Composing() bool
+	// PlaceAt tells it where in the window the bottom of the caret is.
+	PlaceAt(fyne.Position)
+}
+
+// System is the window's input method, or nil.
+var System InputMethod
 
 // Text returns what has been written.
 func (c *Composer) Text() string { return c.editor.text }
@@ -127,47 +152,34 @@ func (c *Composer) Type(r rune) {
 	c.editor.TypedRune(r)
 }
 
-func (c *Composer) submit() {
+// Target returns what has the keyboard when the composer does.
+func (c *Composer) Target() fyne.Focusable { return c.editor }
+
+// Take empties the composer, and returns its text as it would be sent.
+func (c *Composer) Take() string {
 	text := strings.TrimRightFunc(strings.TrimLeft(c.Text(), "\n"), unicode.IsSpace)
-	if text == "" || c.OnSend == nil {
-		return
-	}
 	c.SetText("")
 	c.edited(true)
-	c.OnSend(text)
+	return text
 }
 
-// format applies the markup that belongs to a key, and reports whether there is any.
-func (c *Composer) format(key fyne.KeyName) bool {
-	e := c.editor
-	before, ok := map[fyne.KeyName]string{fyne.KeyB: "**", fyne.KeyI: "_", fyne.KeyE: "`"}[key]
-	after := before
-	if key == fyne.KeyE && strings.Contains(e.selected(), "\n") {
-		before, after = "```\n", "\n```"
+func (c *Composer) submit() {
+	switch {
+	case c.OnSend == nil:
+	case c.document:
+		c.OnSend(c.Text())
+	case !c.send.Disabled():
+		c.OnSend(c.Take())
 	}
-	if ok {
-		e.edit(func() { e.enclose(before, after) })
-	}
-	return ok
 }
 
-func (c *Composer) startMention() {
-	e := c.editor
-	start, _ := e.selection()
-	text := "@"
-	if previous, size := utf8.DecodeLastRuneInString(e.text[:start]); size > 0 && !unicode.IsSpace(previous) {
-		text = " @"
-	}
-	e.edit(func() { e.insert(text) })
-}
-
-// complete replaces the text from start to the caret with a mention.
-func (c *Composer) complete(start int, name string) {
+// complete replaces the text from start to the caret with what was picked.
+func (c *Composer) complete(start int, text string) {
 	e := c.editor
 	c.Focus()
 	e.edit(func() {
 		e.selectRange(start, e.caret)
-		e.insert("@" + name + " ")
+		e.insert(text + " ")
 	})
 	c.completion.dismiss()
 	c.resized()
@@ -175,16 +187,16 @@ func (c *Composer) complete(start int, name string) {
 
 // takeKey acts on the keys that are not the editor's, and reports whether key is one.
 func (c *Composer) takeKey(key fyne.KeyName, shift bool) bool {
-	if !shift && c.completion.takeKey(key) {
+	enter := key == fyne.KeyReturn || key == fyne.KeyEnter
+	switch {
+	case enter && System != nil && System.Composing(): // it commits the text
 		return true
-	}
-	switch key {
-	case fyne.KeyReturn, fyne.KeyEnter:
-		if !shift {
-			c.submit()
-		}
-		return !shift
-	case fyne.KeyEscape, fyne.KeyPageUp, fyne.KeyPageDown:
+	case !shift && c.completion.takeKey(key):
+		return true
+	case enter && !shift && !c.document:
+		c.submit()
+		return true
+	case key == fyne.KeyEscape, key == fyne.KeyF6, key == fyne.KeyUp && c.Text() == "", !c.document && (key == fyne.KeyPageUp || key == fyne.KeyPageDown):
 		if c.OnKey != nil {
 			c.OnKey(&fyne.KeyEvent{Name: key})
 		}
@@ -194,8 +206,14 @@ func (c *Composer) takeKey(key fyne.KeyName, shift bool) bool {
 }
 
 func (c *Composer) takeShortcut(shortcut fyne.Shortcut) {
-	if s, ok := shortcut.(*desktop.CustomShortcut); ok && s.Modifier == fyne.KeyModifierShortcutDefault && c.format(s.KeyName) {
-		return
+	if s, ok := shortcut.(*desktop.CustomShortcut); ok && s.Modifier == fyne.KeyModifierShortcutDefault {
+		if s.KeyName == fyne.KeyReturn || s.KeyName == fyne.KeyS && c.document {
+			c.submit()
+			return
+		}
+		if c.format(s.KeyName) {
+			return
+		}
 	}
 	if c.OnShortcut != nil {
 		c.OnShortcut(shortcut)
@@ -204,9 +222,10 @@ func (c *Composer) takeShortcut(shortcut fyne.Shortcut) {
 
 // edited follows each change of the editor's text or selection.
 func (c *Composer) edited(textChanged bool) {
-	c.completion.update(c.editor.state, c.People)
+	c.completion.update(c.editor.state, c.offersFor)
+	defer c.editor.placeInputMethod()
 	if !textChanged {
-		c.completion.place(c.card)
+		c.placeCompletion()
 		return
 	}
 	c.textChanged()
@@ -217,10 +236,7 @@ func (c *Composer) edited(textChanged bool) {
 
 func (c *Composer) textChanged() {
 	c.problemRow.Hide()
-	if ready := strings.TrimSpace(c.Text()) != ""; ready == c.send.Disabled() {
-		c.send.SetKind(map[bool]widgets.Kind{true: widgets.Primary, false: widgets.Quiet}[ready])
-		c.send.SetEnabled(ready)
-	}
+	c.updateTools()
 	c.resized()
 }
 

@@ -39,13 +39,14 @@ type editor struct {
 	lines   []typeset.Line
 	wrapped map[string][]typeset.Line // by paragraph, at width
 	width   float32
+	rows    int     // the most lines in view
 	first   int     // the top line in view
 	wheel   float32 // scrolling that does not yet add up to a line
 	sheet   typeset.Sheet
 }
 
 func newEditor(owner *Composer) *editor {
-	e := &editor{owner: owner, lines: []typeset.Line{{}}}
+	e := &editor{owner: owner, rows: maxLines, lines: []typeset.Line{{}}}
 	e.ExtendBaseWidget(e)
 	return e
 }
@@ -75,7 +76,10 @@ func (e *editor) setWidth(width float32) float32 {
 }
 
 func (e *editor) height() float32 {
-	return padTop + float32(min(len(e.lines), maxLines))*look.LineHeight
+	if e.owner.document {
+		return padTop + float32(e.rows)*look.LineHeight
+	}
+	return padTop + float32(min(len(e.lines), e.rows))*look.LineHeight
 }
 
 func (e *editor) wrap() {
@@ -100,7 +104,18 @@ func (e *editor) caretLine() int {
 	return sort.Search(len(e.lines), func(i int) bool { return e.lines[i].Start > e.caret }) - 1
 }
 
-func (e *editor) caretX() float32 { return font.Width(e.text[e.lines[e.caretLine()].Start:e.caret]) }
+func (e *editor) xOf(line typeset.Line, offset int) float32 {
+	return font.X(e.text[line.Start:line.End], min(max(offset, line.Start), line.End)-line.Start)
+}
+
+func (e *editor) caretX() float32 { return e.xOf(e.lines[e.caretLine()], e.caret) }
+func (e *editor) caretY() float32 { return padTop + float32(e.caretLine()-e.first)*look.LineHeight }
+
+func (e *editor) placeInputMethod() {
+	if System != nil && e.focused {
+		System.PlaceAt(fyne.CurrentApp().Driver().AbsolutePositionForObject(e).AddXY(padX+e.caretX(), e.caretY()+look.LineHeight))
+	}
+}
 
 // lineEnd returns the last offset at which the caret is still on a line.
 func (e *editor) lineEnd(line int) int {
@@ -131,11 +146,11 @@ func (e *editor) offsetAt(p fyne.Position) int {
 
 func (e *editor) showCaret() {
 	line := e.caretLine()
-	e.scrollTo(min(max(e.first, line-maxLines+1), line))
+	e.scrollTo(min(max(e.first, line-e.rows+1), line))
 }
 
 func (e *editor) scrollTo(first int) {
-	e.first = max(min(first, len(e.lines)-maxLines), 0)
+	e.first = max(min(first, len(e.lines)-e.rows), 0)
 	e.draw()
 }
 
@@ -145,22 +160,22 @@ func (e *editor) draw() {
 		e.sheet.Text(e.placeholder, font, look.Color(look.Dim), padX, padTop+baseline)
 	}
 	start, end := e.selection()
-	for i := e.first; i < min(e.first+maxLines, len(e.lines)); i++ {
+	for i := e.first; i < min(e.first+e.rows, len(e.lines)); i++ {
 		line, y := e.lines[i], padTop+float32(i-e.first)*look.LineHeight
 		if start < end && start <= line.End && end > line.Start {
-			from := font.Width(e.text[line.Start:max(start, line.Start)])
-			to := font.Width(e.text[line.Start:min(end, line.End)])
-			e.sheet.Rect(look.Color(look.Selection), padX+from, y, max(to-from, 4), look.LineHeight)
+			a, b := e.xOf(line, start), e.xOf(line, end)
+			e.sheet.Rect(look.Color(look.Selection), padX+min(a, b), y, max(a-b, b-a, 4), look.LineHeight)
 		}
 		e.sheet.Text(e.text[line.Start:line.End], font, look.Color(look.Text), padX, y+baseline)
 		if e.focused && i == e.caretLine() {
 			e.sheet.Rect(look.Color(look.Text), padX+float32(int(e.caretX())), y+1, 1, look.LineHeight-2)
 		}
 	}
-	if count := float32(len(e.lines)); count > maxLines {
-		const track = maxLines * look.LineHeight
-		thumb := max(track*maxLines/count, look.LineHeight)
-		y := padTop + (track-thumb)*float32(e.first)/(count-maxLines)
+	if count := float32(len(e.lines)); count > float32(e.rows) {
+		rows := float32(e.rows)
+		track := rows * look.LineHeight
+		thumb := max(track*rows/count, look.LineHeight)
+		y := padTop + (track-thumb)*float32(e.first)/(count-rows)
 		e.sheet.Rect(look.Color(look.Line), e.width-8, y, 4, thumb).CornerRadius = 2
 	}
 	canvas.Refresh(e)
@@ -176,6 +191,7 @@ func (e *editor) setFocused(focused bool) {
 	e.focused, e.shift = focused, false
 	e.draw()
 	e.owner.focusChanged()
+	e.placeInputMethod()
 }
 
 // CreateRenderer implements [fyne.Widget].

@@ -5,11 +5,22 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+
+	"buzz/ui/internal/emoji"
 )
 
 // TypedRune implements [fyne.Focusable].
 func (e *editor) TypedRune(r rune) {
-	e.edit(func() { e.typeRune(r) })
+	e.edit(func() {
+		if start := signAt(e.state); r == ':' && start != noneStarted && e.text[start] == ':' {
+			if meant := emoji.ByCode(e.text[start+1 : e.caret]); meant != "" {
+				e.selectRange(start, e.caret)
+				e.insert(meant)
+				return
+			}
+		}
+		e.typeRune(r)
+	})
 }
 
 // KeyDown implements [desktop.Keyable]. Fyne tells of Shift in no other way.
@@ -54,6 +65,10 @@ func (e *editor) TypedKey(k *fyne.KeyEvent) {
 			e.moveTo(e.offsetIn(e.caretLine()-1, e.caretX()), e.shift)
 		case fyne.KeyDown:
 			e.moveTo(e.offsetIn(e.caretLine()+1, e.caretX()), e.shift)
+		case fyne.KeyPageUp:
+			e.moveTo(e.offsetIn(e.caretLine()-e.rows, e.caretX()), e.shift)
+		case fyne.KeyPageDown:
+			e.moveTo(e.offsetIn(e.caretLine()+e.rows, e.caretX()), e.shift)
 		case fyne.KeyHome:
 			e.moveTo(e.lines[e.caretLine()].Start, e.shift)
 		case fyne.KeyEnd:
@@ -76,6 +91,8 @@ func (e *editor) TypedShortcut(shortcut fyne.Shortcut) {
 		case *fyne.ShortcutPaste:
 			if text := s.Clipboard.Content(); text != "" {
 				e.insert(text)
+			} else if e.owner.OnPaste != nil {
+				e.owner.OnPaste()
 			}
 		case *fyne.ShortcutSelectAll:
 			e.selectRange(0, len(e.text))

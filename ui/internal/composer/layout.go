@@ -1,8 +1,11 @@
 package composer
 
 import (
+	"math"
+
 	"fyne.io/fyne/v2"
 
+	"buzz/ui/internal/look"
 	"buzz/ui/internal/widgets"
 )
 
@@ -23,7 +26,7 @@ func (c *Composer) resized() {
 	if size.Width == 0 {
 		return
 	}
-	if c.HeightFor(size.Width) != size.Height && c.OnResize != nil {
+	if !c.document && c.HeightFor(size.Width) != size.Height && c.OnResize != nil {
 		c.OnResize()
 	}
 	c.layout(c.Size())
@@ -34,6 +37,10 @@ func (c *Composer) layout(size fyne.Size) {
 		return
 	}
 	top := c.problemHeight(size.Width)
+	if rows := max(int((size.Height-top-padTop-toolbarHeight)/look.LineHeight), 1); c.document && rows != c.editor.rows {
+		c.editor.rows = rows
+		c.editor.showCaret()
+	}
 	c.problemRow.Resize(fyne.NewSize(size.Width, max(top-gap, 0)))
 	c.card.Move(fyne.NewPos(0, top))
 	c.card.Resize(size.SubtractWidthHeight(0, top))
@@ -41,7 +48,16 @@ func (c *Composer) layout(size fyne.Size) {
 	c.editor.Resize(fyne.NewSize(size.Width, c.editor.setWidth(size.Width)+gap))
 	c.toolbar.Move(fyne.NewPos(7, size.Height-toolbarHeight+gap+1))
 	c.toolbar.Resize(fyne.NewSize(size.Width-14, toolbarHeight-2*gap-2))
-	c.completion.place(c.card)
+	c.placeCompletion()
+}
+
+// placeCompletion puts the popup above the box, or in a document by the caret.
+func (c *Composer) placeCompletion() {
+	if c.document {
+		c.completion.place(fyne.NewPos(padX, c.editor.caretY()), c.Size().Width, 0)
+	} else {
+		c.completion.place(c.card.Position(), c.Size().Width, -math.MaxFloat32)
+	}
 }
 
 // CreateRenderer implements [fyne.Widget].
@@ -59,6 +75,9 @@ func (r renderer) Layout(size fyne.Size)        { r.composer.layout(size) }
 func (r renderer) Objects() []fyne.CanvasObject { return r.objects }
 
 func (r renderer) MinSize() fyne.Size {
+	if r.composer.document {
+		return fyne.NewSquareSize(100)
+	}
 	return fyne.NewSize(200, r.composer.editor.height()+toolbarHeight)
 }
 

@@ -1,144 +1,196 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
-	"net/url"
-	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/ask"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
-func (p *pane) send(text string) {
-	v, place := p.view, p.place
-	p.dismiss()
-	p.firstUnread, p.marked = "", ""
-	p.showLatest()
-	var sent workspace.Sent
-	v.write(func(ctx context.Context) (err error) {
-		sent, err = v.ws.Send(ctx, place, withKeys(text, v.ws.Members(place.Channel)))
-		return err
-	}, func(err error) {
-		switch {
-		case err != nil && place == p.place:
-			p.composer.Refuse(text, widgets.Explain(err))
-		case err != nil:
-			v.keepDraft(place, strings.TrimSuffix(text+"\n"+v.drafts.texts[place], "\n"))
-			v.front().tell(widgets.Failure, say("Your message was not sent, and is kept as a draft. %s", widgets.Explain(err)), "", nil)
-		case place == p.place:
-			p.followUp(sent)
+// change does something that needs no relay, and complains if it fails.
+func (b *board) change(work func(context.Context, *workspace.Workspace) error) {
+	b.view.write(func(ctx context.Context) error { return work(ctx, b.view.ws) }, b.report)
+}
+
+// mayWrite reports whether the member can write in a channel, and tells why not.
+func (b *board) mayWrite(id event.ChannelID) bool {
+	c, _ := b.view.ws.Channel(id)
+	switch {
+	case !c.Joined:
+		b.tell(widgets.Info, lang.L("Join this channel to react."), "", nil)
+	case !c.Writable():
+		b.tell(widgets.Info, lang.L("This channel can only be read."), "", nil)
+	}
+	return c.Writable()
+}
+
+func (b *board) react(channel event.ChannelID, message event.ID, emoji string) {
+	if b.mayWrite(channel) {
+		b.change(func(ctx context.Context, ws *workspace.Workspace) error {
+			return ws.React(ctx, channel, message, emoji)
+		})
+	}
+}
+
+func (b *board) pickReaction(m workspace.Message, anchor fyne.CanvasObject) {
+	ask.Emoji(anchor, func(emoji string) { b.react(m.Channel, m.ID, emoji) })
+}
+
+func (b *board) vote(m workspace.Message, up bool) {
+	if b.mayWrite(m.Channel) {
+		b.change(func(ctx context.Context, ws *workspace.Workspace) error { return ws.Vote(ctx, m, up) })
+	}
+}
+
+func (b *board) mark(mark event.ThreadMark) {
+	b.change(func(ctx context.Context, ws *workspace.Workspace) error { return ws.Mark(ctx, mark) })
+}
+
+func (b *board) follow(m workspace.Message) {
+	b.change(func(ctx context.Context, ws *workspace.Workspace) error {
+		return ws.Follow(ctx, m.ID, !m.Thread.Followed)
+	})
+}
+
+func (b *board) toggleSaved(m workspace.Message) {
+	b.change(func(ctx context.Context, ws *workspace.Workspace) error { return ws.Save(ctx, m.ID, !m.Saved) })
+}
+
+func (b *board) togglePinned(m workspace.Message) {
+	b.view.runner.Go(func(ctx context.Context) error { return b.view.ws.Pin(ctx, m, !m.Pinned) }, b.report)
+}
+
+// reclaim puts a message that has not been sent back in its composer.
+func (b *board) reclaim(m workspace.Message) {
+	v, place := b.view, workspace.Place{Channel: m.Channel, Root: m.Root}
+	v.saveDrafts()
+	v.write(func(ctx context.Context) error { return v.ws.Reclaim(ctx, m) }, func(err error) {
+		if b.report(err); err == nil {
+			v.openPlace(place).restoreDraft()
 		}
 	})
 }
 
-// followUp opens the thread in which an agent will answer, and points out who did not get the message.
-func (p *pane) followUp(sent workspace.Sent) {
-	v := p.view
-	if p.place.Root == "" && slices.ContainsFunc(sent.Mentioned, func(who workspace.Person) bool { return who.Agent }) {
-		v.openThread(workspace.Place{Channel: p.place.Channel, Root: sent.ID}, "", false)
+// openPlace shows a place, and returns its pane.
+func (v *View) openPlace(place workspace.Place) *pane {
+	if place.Root == "" {
+		v.Open(place.Channel)
+		return v.channel
 	}
-	if p.content.Hidden {
-		p = v.front()
+	if v.thread.place != place {
+		v.Open(place.Channel)
 	}
-	p.offerToAdd(sent.Absent)
+	v.openThread(place, "", true)
+	return v.thread
 }
 
-func (p *pane) offerToAdd(absent []workspace.Person) {
-	if len(absent) == 0 {
-		return
-	}
-	v, channel := p.view, p.place.Channel
-	names := listWords(absent)
-	text := say("%s is not in this channel, and was not told of your message.", names)
-	if len(absent) > 1 {
-		text = say("%s are not in this channel, and were not told of your message.", names)
-	}
-	p.tell(widgets.Info, text, lang.L("Add to channel"), func() {
-		v.runner.Go(func(ctx context.Context) error {
-			for _, who := range absent {
-				if err := v.ws.AddMember(ctx, channel, who.Key); err != nil {
-					return err
-				}
-			}
-			return nil
-		}, func(err error) {
-			if p.report(err); err == nil && channel == p.place.Channel {
-				p.tell(widgets.Success, say("Added %s. Mention them again to reach them.", names), "", nil)
-			}
-		})
-	})
-}
-
-func (p *pane) react(channel event.ChannelID, message event.ID, emoji string) {
-	if !p.joined() {
-		p.tell(widgets.Info, lang.L("Join this channel to react."), "", nil)
-		return
-	}
-	p.view.write(func(ctx context.Context) error { return p.view.ws.React(ctx, channel, message, emoji) }, p.report)
-}
-
-func (p *pane) retry(m workspace.Message) {
-	p.view.write(func(ctx context.Context) error { return p.view.ws.Retry(ctx, m.Channel, m.ID) }, p.report)
-}
-
-func (p *pane) discard(m workspace.Message) {
-	p.view.write(func(ctx context.Context) error { return p.view.ws.Discard(ctx, m.Channel, m.ID) }, p.report)
-}
-
-func (p *pane) stop(t turn) {
-	v := p.view
+func (b *board) stop(t turn) {
+	v := b.view
 	show := func(stopping bool) {
 		v.stopping[t.key()] = stopping
-		v.channel.render()
-		v.thread.render()
+		v.render()
 	}
 	show(true)
 	v.write(func(ctx context.Context) error { return v.ws.Stop(ctx, t.Turn) }, func(err error) {
-		if p.report(err); err != nil {
+		if b.report(err); err != nil {
 			show(false)
 		}
 	})
 }
 
-func (p *pane) decide(r request, allow bool) {
-	p.view.write(func(ctx context.Context) error { return p.view.ws.Decide(ctx, r.Permission, allow) }, p.report)
+func (b *board) decide(r request, allow bool) {
+	b.change(func(ctx context.Context, ws *workspace.Workspace) error { return ws.Decide(ctx, r.Permission, allow) })
 }
 
-func (p *pane) join() {
-	v, id := p.view, p.place.Channel
-	p.joinButton.Disable()
-	v.runner.Go(func(ctx context.Context) error { return v.ws.Join(ctx, id) }, func(err error) {
-		p.joinButton.Enable()
-		if id != p.place.Channel {
-			return
-		}
-		if err != nil {
-			p.complain(err, p.join)
-			return
-		}
-		p.dismiss()
-		p.updateEntrance()
-		p.focus()
-	})
+// remind asks, at a point in the window, when a reminder should be due.
+func (b *board) remind(r workspace.Reminder, at fyne.Position) {
+	v := b.view
+	widgets.ShowMenuAt(v.window(), at, ask.When(v.window(), v.runner, lang.L("Remind me"), func(due time.Time) {
+		r.Due = due
+		v.write(func(ctx context.Context) error { return v.ws.Remind(ctx, r) }, func(err error) {
+			if b.report(err); err == nil {
+				b.tell(widgets.Success, say.Text("You will be reminded at %s.", say.Moment(due, time.Now())), "", nil)
+			}
+		})
+	})...)
 }
 
-func (p *pane) followLink(address string) {
-	if link, err := event.ParseLink(address); err == nil {
-		p.view.OpenLink(link)
-		return
+// quoted returns m as it is forwarded. Nobody whom it names is notified again.
+func quoted(m workspace.Message) string {
+	const wordJoiner = "\u2060"
+	text := say.Clip(withNames(m), 4000)
+	for _, f := range m.Files {
+		text += "\n📎 " + fileName(f)
 	}
-	u, err := url.Parse(address)
-	switch {
-	case err != nil:
-		p.report(err)
-	case u.Scheme == "buzz":
-		p.tell(widgets.Failure, lang.L("That link does not lead to a message. Ask its sender for a new one."), "", nil)
-	default:
-		p.report(fyne.CurrentApp().OpenURL(u))
+	source := "**" + m.Author.Name + "**"
+	if !m.Channel.Sealed() {
+		source += " · [" + say.Moment(m.Time, time.Now().AddDate(0, 0, 1)) + "](" + linkTo(m).String() + ")"
 	}
+	return "> " + strings.NewReplacer("\n", "\n> ", "@", "@"+wordJoiner, keyScheme, keyScheme+wordJoiner).Replace(source+"\n"+strings.TrimSpace(text))
+}
+
+func linkTo(m workspace.Message) event.Link {
+	return event.Link{Channel: m.Channel, Message: m.ID, Root: m.Root}
+}
+
+func (b *board) askToDelete(m workspace.Message) {
+	v := b.view
+	ask.Question{
+		Title: lang.L("Delete this message?"), Text: lang.L("It is deleted for everyone, and can't be brought back."), Body: []fyne.CanvasObject{excerpt(m)},
+		Action: lang.L("Delete"), Danger: true, Work: ask.Do(func(ctx context.Context) error { return v.ws.Delete(ctx, m) }),
+	}.Show(v.window(), v.runner)
+}
+
+func (b *board) askToRemove(m workspace.Message) {
+	v := b.view
+	ask.Question{Title: say.Text("Remove this message by %s?", m.Author.Name), Body: []fyne.CanvasObject{excerpt(m)}, Action: lang.L("Remove"), Danger: true}.
+		WithText(lang.L("Why? The channel is told."), "", func(ctx context.Context, reason string) error { return v.ws.Remove(ctx, m.Channel, m.ID, reason) }).
+		Show(v.window(), v.runner)
+}
+
+func (b *board) askToReport(m workspace.Message) {
+	v, types := b.view, []event.ReportType{"spam", "profanity", "impersonation", "nudity", "illegal", "malware", "other"}
+	var names []string
+	for _, t := range types {
+		names = append(names, say.ReportType(t))
+	}
+	what, note := widgets.NewSelect(names, 0), widgets.NewField(lang.L("Optional"))
+	text := lang.L("Only the community's owner and admins see your report.")
+	if m.Channel.Sealed() {
+		text += " " + lang.L("They can't read this conversation, so tell them what happened.")
+	}
+	ask.Question{
+		Title: lang.L("Report this message"), Text: text, Action: lang.L("Report"), Fields: []*widgets.Field{note},
+		Body: []fyne.CanvasObject{excerpt(m), widgets.Labelled(lang.L("What is wrong with it?"), what), widgets.Labelled(lang.L("Anything to add?"), note)},
+		Work: func() (func(context.Context) error, error) {
+			t, text := types[what.Index()], note.Value()
+			return func(ctx context.Context) error { return v.ws.Report(ctx, m, t, text) }, nil
+		},
+		OnDone: func() { b.tell(widgets.Success, lang.L("Reported. You will be told what is decided."), "", nil) },
+	}.Show(v.window(), v.runner)
+}
+
+func (b *board) askForName(root workspace.Message) {
+	v := b.view
+	ask.Question{Title: lang.L("Name this thread"), Action: lang.L("Save")}.
+		WithText(lang.L("Name"), root.Thread.Name, func(ctx context.Context, name string) error {
+			return v.ws.Mark(ctx, event.ThreadMark{Channel: root.Channel, Root: root.ID, Name: &name})
+		}).Show(v.window(), v.runner)
+}
+
+func excerpt(m workspace.Message) fyne.CanvasObject {
+	text := withNames(m)
+	if len(m.Files) > 0 {
+		text = cmp.Or(text, fileName(m.Files[0]))
+	}
+	return widgets.Quote(say.Clip(strings.Join(strings.Fields(text), " "), 200))
 }

@@ -7,7 +7,9 @@ import (
 	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/event"
+	"buzz/core/kind"
 	"buzz/core/workspace"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/timeline"
 )
 
@@ -27,7 +29,6 @@ type item = timeline.Item[entry]
 type marks struct {
 	firstUnread event.ID
 	marked      event.ID
-	opened      map[event.ID]bool // receipts
 	// seams are posts that were in view with nothing above them. They keep their
 	// name when older ones arrive, so that their text stays where it is.
 	seams map[event.ID]bool
@@ -36,6 +37,8 @@ type marks struct {
 // An arrangement turns a window of posts into rows.
 type arrangement struct {
 	marks
+	opened   map[event.ID]bool // receipts
+	previews bool
 	now      time.Time
 	offline  bool
 	stopping map[turnKey]bool
@@ -52,7 +55,7 @@ func (a arrangement) channel(c workspace.Channel, w window) []item {
 	switch {
 	case !w.atStart:
 	case w.complete:
-		start := intro{Channel: c.Channel, vacant: c.Joined && len(w.posts) == 0}
+		start := intro{Channel: c.Channel, peer: c.Peer, alone: c.Members == 1, vacant: c.Joined && len(w.posts) == 0}
 		items = append(items, item{Key: "intro", Floating: true, Value: entry{kind: introEntry, intro: start}})
 	default:
 		items = append(items, a.loading())
@@ -60,14 +63,21 @@ func (a arrangement) channel(c workspace.Channel, w window) []item {
 	var previous post
 	for i, p := range w.posts {
 		before := len(items)
-		if (i > 0 || w.atStart) && !sameDay(p.Time, previous.Time) {
-			items = append(items, floating("day "+string(p.ID), dayEntry, dayWords(p.Time, a.now)))
+		if (i > 0 || w.atStart) && !say.SameDay(p.Time, previous.Time) {
+			items = append(items, floating("day "+string(p.ID), dayEntry, say.Day(p.Time, a.now)))
 		}
 		if p.ID == a.firstUnread {
 			items = append(items, floating(newKey, newEntry, lang.L("New")))
 		}
-		e := a.entry(p, len(items) == before && a.continues(previous, p), p.Time.Format(clock))
-		e.summary, e.turns = a.summarise(p, e.turns)
+		if p.Note != nil {
+			items, previous = append(items, item{Key: string(p.ID), Value: entry{kind: noteEntry, text: noteWords(*p.Note)}}), post{Message: workspace.Message{Time: p.Time}}
+			continue
+		}
+		e := a.entry(p, len(items) == before && a.continues(previous, p), say.Clock(p.Time))
+		e.summary, e.turns = a.summarise(p, e.turns, w.news[p.ID])
+		if p.Broadcast {
+			e.summary = summary{thread: p.thread(), count: lang.L("Replied in a thread")}
+		}
 		items = append(items, item{Key: string(p.ID), Value: e})
 		previous = p
 	}
@@ -94,10 +104,15 @@ func (a arrangement) thread(w window) []item {
 	}
 	var previous post
 	for _, p := range w.posts {
-		e := a.entry(p, previous.Root != "" && a.continues(previous, p), momentWords(p.Time, a.now))
+		fresh, answer := p.ID == a.firstUnread, p.ID == w.root.Thread.Answer
+		if fresh {
+			items = append(items, floating(newKey, newEntry, lang.L("New")))
+		}
+		e := a.entry(p, previous.Root != "" && a.continues(previous, p) && !fresh && !answer, say.Moment(p.Time, a.now))
+		e.answer = answer
 		e.turns = slices.DeleteFunc(e.turns, func(t turn) bool {
 			if t.State == event.TurnWorking && w.atEnd {
-				t.elapsed = durationWords(a.now.Sub(t.Started))
+				t.elapsed = say.Duration(a.now.Sub(t.Started))
 				cards = append(cards, item{Key: "live " + string(t.Mention) + string(t.Agent.Key), Value: entry{kind: liveEntry, live: t}})
 				return true
 			}
@@ -106,7 +121,7 @@ func (a arrangement) thread(w window) []item {
 		})
 		items = append(items, item{Key: string(p.ID), Value: e})
 		if p.Root == "" && len(w.posts) > 1 {
-			items = append(items, floating("replies", repliesEntry, counted(max(p.Replies, len(w.posts)-1), "1 reply", "%d replies")))
+			items = append(items, floating("replies", repliesEntry, say.Count(max(p.Replies, len(w.posts)-1), "1 reply", "%d replies")))
 		}
 		previous = p
 	}
@@ -114,19 +129,57 @@ func (a arrangement) thread(w window) []item {
 }
 
 func (a arrangement) continues(previous, p post) bool {
-	return previous.Author.Key == p.Author.Key && p.Time.Sub(previous.Time) < groupGap && !p.Edited && !a.seams[p.ID]
+	return previous.Author.Key == p.Author.Key && p.Time.Sub(previous.Time) < groupGap && !a.seams[p.ID] &&
+		!p.Edited && !p.Pinned && !p.Saved && !votable(p.Message)
 }
 
 func (a arrangement) entry(p post, grouped bool, time string) entry {
 	e := entry{
 		post: p, grouped: grouped, time: time,
-		marked: p.ID == a.marked, opened: a.opened[p.ID], stalled: p.Pending && a.offline,
+		marked: p.ID == a.marked, opened: a.opened[p.ID], stalled: (p.Pending || p.Editing || p.Deleting) && a.offline, offline: a.offline && len(p.Files) > 0,
 	}
 	if p.Edited {
-		e.time = say("%s · edited", time)
+		e.time += " · " + lang.L("edited")
+	}
+	if p.Pinned {
+		e.time += " · 📌 " + lang.L("pinned")
+	}
+	if p.Saved {
+		e.time += " · 🔖 " + lang.L("saved")
+	}
+	if a.previews {
+		e.preview = previewed(p)
 	}
 	for _, t := range p.Turns {
 		e.turns = append(e.turns, a.turn(p, t))
+	}
+	return e
+}
+
+// gathered arranges a message of c in a digest.
+func (a arrangement) gathered(h hit, c workspace.Channel) entry {
+	p := post{h.Message, h.doc}
+	e := a.entry(p, false, say.Moment(p.Time, a.now))
+	e.summary, e.turns = a.summarise(p, e.turns, h.newReplies)
+	e.gathered, e.item, e.preview, e.from = true, h.Item, "", say.Channel(c.Channel)
+	e.item.Message = workspace.Message{}
+	switch {
+	case c.ID == "":
+		e.from = lang.L("A message or channel that is gone")
+	case p.Kind == kind.Canvas:
+		e.from = say.Text("Canvas of %s", e.from)
+	case p.Root != "":
+		e.from = say.Text("Thread in %s", e.from)
+	case c.Type == event.DM:
+		e.from = say.Text("Direct message with %s", e.from)
+	}
+	switch {
+	case h.Draft:
+		e.time = lang.L("draft")
+	case h.Scheduled:
+		e.time = say.Text("to be sent at %s", e.time)
+	case h.Reminder.ID != "":
+		e.from = say.Text("Reminder for %s", say.Moment(h.Reminder.Due, a.now)) + " · " + e.from
 	}
 	return e
 }
@@ -157,19 +210,21 @@ func (a arrangement) turn(p post, report workspace.Turn) turn {
 }
 
 // summarise returns the line that leads to p's thread, and the turns that it does not tell of.
-func (a arrangement) summarise(p post, turns []turn) (summary, []turn) {
+func (a arrangement) summarise(p post, turns []turn, unread int) (summary, []turn) {
 	for i := range turns {
 		// Settled requests are history, which the thread keeps.
 		turns[i].requests = slices.DeleteFunc(turns[i].requests, func(r request) bool { return r.outcome != undecided })
 	}
+	s := summary{thread: p.thread(), Thread: p.Thread}
 	if p.Replies == 0 {
-		return summary{}, turns
+		if p.Kind == kind.ForumPost && !p.Pending {
+			s.count = lang.L("Reply")
+		}
+		return s, turns
 	}
-	s := summary{
-		thread:   p.thread(),
-		repliers: p.Repliers[:min(len(p.Repliers), 3)],
-		count:    counted(p.Replies, "1 reply", "%d replies"),
-		detail:   say("Last reply %s", momentWords(p.LastReply, a.now)),
+	s.repliers, s.count = p.Repliers[:min(len(p.Repliers), 3)], say.Count(p.Replies, "1 reply", "%d replies")
+	if s.detail = say.Text("Last reply %s", say.Moment(p.LastReply, a.now)); unread > 0 {
+		s.news = say.Count(unread, "1 new", "%d new")
 	}
 	if i := slices.IndexFunc(turns, func(t turn) bool { return t.State == event.TurnAnswered }); i >= 0 {
 		_, _, s.detail = turns[i].status()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -62,14 +63,14 @@ func TestReactionsComeAndGo(t *testing.T) {
 
 	r.hover(news.ID)
 	r.Click("React")
-	r.Click("👀")
-	if e := r.stored(kind.Reaction, "👀"); e.Target() != news.ID {
+	r.Type("rocket\n")
+	if e := r.stored(kind.Reaction, "🚀"); e.Target() != news.ID {
 		t.Errorf("the reaction is to %s", e.Target())
 	}
 	r.Click("🎉")
-	r.See("🎉 2 👀 1")
-	r.Click("👀")
-	r.Gone("👀")
+	r.See("🎉 2 🚀 1")
+	r.Click("🚀")
+	r.Gone("🚀")
 	r.stored(kind.Deletion, "")
 }
 
@@ -128,20 +129,24 @@ func TestMessageWaitsForTheRelay(t *testing.T) {
 	r.stored(kind.Message, "anyone there?")
 }
 
-func TestRefusedMessageIsRetriedOrDiscarded(t *testing.T) {
+func TestRefusedMessageIsRetriedEditedOrDiscarded(t *testing.T) {
 	r := newRoom(t).start()
-	r.ben.Publish(event.AddMember(r.general, event.Member{PubKey: r.ana.PubKey, Role: event.RoleGuest}))
+	r.relay.Owner.Publish(event.Restriction{Kind: kind.TimeOut, Person: r.ana.PubKey, Until: time.Now().Add(time.Hour).Unix(), Reason: "too loud"}.Event())
 	r.Type("first try\n")
-	r.See("first try Not sent.")
+	r.See("first try Not sent. A moderator has timed you out.")
 	r.Click("Discard")
 	r.Gone("first try")
 
 	r.view.Focus()
 	r.Type("second try\n")
 	r.See("second try Not sent.")
-	r.ben.Publish(event.AddMember(r.general, event.Member{PubKey: r.ana.PubKey, Role: event.RoleMember}))
+	r.Click("Edit")
+	r.Gone("Not sent.")
+	r.Type(", quietly\n")
+	r.See("second try, quietly Not sent.")
+	r.relay.Owner.Publish(event.Restriction{Kind: kind.LiftTimeOut, Person: r.ana.PubKey}.Event())
 	r.Click("Retry")
-	r.stored(kind.Message, "second try")
+	r.stored(kind.Message, "second try, quietly")
 	r.Gone("Not sent.")
 }
 

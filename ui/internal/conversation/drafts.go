@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"buzz/core/workspace"
@@ -11,7 +10,7 @@ import (
 // draftDelay is the most typing that a crash can lose.
 const draftDelay = 300 * time.Millisecond
 
-// drafts are the unsent texts that this view has touched. The disk lags behind them.
+// drafts are the texts that the workspace lags behind.
 type drafts struct {
 	texts   map[workspace.Place]string
 	unsaved map[workspace.Place]bool
@@ -19,6 +18,14 @@ type drafts struct {
 
 func newDrafts() drafts {
 	return drafts{map[workspace.Place]string{}, map[workspace.Place]bool{}}
+}
+
+func (v *View) draft(place workspace.Place) string {
+	text, newer := v.drafts.texts[place]
+	if !newer {
+		text, _ = v.ws.Draft(context.Background(), place) // from memory
+	}
+	return text
 }
 
 func (v *View) keepDraft(place workspace.Place, text string) {
@@ -31,23 +38,25 @@ func (v *View) keepDraft(place workspace.Place, text string) {
 func (v *View) saveDrafts() {
 	for place := range v.drafts.unsaved {
 		text := v.drafts.texts[place]
-		v.write(func(ctx context.Context) error { return v.ws.SetDraft(ctx, place, text) }, v.front().report)
+		v.write(func(ctx context.Context) error { return v.ws.SetDraft(ctx, place, text) }, func(err error) {
+			if v.front().report(err); err == nil && !v.drafts.unsaved[place] && v.drafts.texts[place] == text {
+				delete(v.drafts.texts, place)
+			}
+		})
 	}
 	clear(v.drafts.unsaved)
 }
 
-// restoreDraft fills the composer for a place that has just been opened.
-func (p *pane) restoreDraft() {
-	text, known := p.view.drafts.texts[p.place]
-	p.composer.SetText(text)
-	p.wantDraft = !known
+// flushDrafts calls done once the workspace has caught up.
+func (v *View) flushDrafts(done func()) {
+	v.saveDrafts()
+	v.write(func(context.Context) error { return nil }, func(error) { done() })
 }
 
-// offerDraft puts the stored draft before whatever was typed while it was being read.
-func (p *pane) offerDraft(stored string) {
-	p.wantDraft = false
-	if typed := p.composer.Text(); stored != "" && !strings.HasPrefix(typed, stored) {
-		p.composer.SetText(stored + typed)
-		p.view.keepDraft(p.place, stored+typed)
+func (p *pane) draftChanged() {
+	if p.editing == nil {
+		p.view.keepDraft(p.place, p.titled(p.composer.Text()))
 	}
 }
+
+func (p *pane) restoreDraft() { p.composer.SetText(p.untitled(p.view.draft(p.place))) }

@@ -5,6 +5,7 @@ import (
 
 	"buzz/core/event"
 	"buzz/core/workspace"
+	"buzz/ui/internal/look"
 	"buzz/ui/internal/markdown"
 )
 
@@ -15,28 +16,39 @@ type entry struct {
 	text string // of a divider or a note
 
 	post    post
-	grouped bool // it goes on from the post above, under the same name
-	marked  bool // a link led to it
-	stalled bool // it is pending, and the community is out of reach
-	opened  bool // its receipt lists the actions
+	grouped bool   // it goes on from the post above, under the same name
+	marked  bool   // a link led to it
+	stalled bool   // it is pending, and the community is out of reach
+	opened  bool   // its receipt lists the actions
+	current bool   // the keyboard is on it
+	answer  bool   // it settles its thread
+	preview string // the link that it shows a preview of
+	offline bool   // and it has files, which may not load
 	time    string
 	summary summary
 	turns   []turn // those that are told under the post
 
+	gathered bool // it is in a digest, under a line that tells where it is from
+	from     string
+	item     workspace.Item // without its message
+
 	live  turn
 	intro intro
+	empty emptiness
 }
 
 type entryKind uint8
 
 const (
-	postEntry    entryKind = iota
-	liveEntry              // an agent at work
-	dayEntry               // a divider
-	newEntry               // the divider above the first unread post
-	repliesEntry           // the divider under a thread's first post
-	noteEntry              // a quiet line, such as that more is loading
-	introEntry             // the start of a channel
+	postEntry     entryKind = iota
+	liveEntry               // an agent at work
+	dayEntry                // a divider
+	newEntry                // the divider above the first unread post
+	repliesEntry            // the divider under a thread's first post
+	noteEntry               // a quiet line, such as that more is loading
+	introEntry              // the start of a channel
+	emptyEntry              // a digest with nothing in it
+	requestsEntry           // that strangers ask to join
 )
 
 // A post is a message with its text parsed.
@@ -56,6 +68,8 @@ type summary struct {
 	repliers []workspace.Person
 	count    string
 	detail   string
+	news     string // how many replies are unread
+	workspace.Thread
 }
 
 // turnUnseen is the state of a mention that its agent's host has not taken up.
@@ -101,5 +115,22 @@ const (
 // An intro opens a channel's history.
 type intro struct {
 	event.Channel
-	vacant bool // I am in it, and nothing has been said yet
+	peer   workspace.Person // of a direct conversation
+	alone  bool             // it is my notes to myself
+	vacant bool             // I am in it, and nothing has been said yet
 }
+
+// An emptiness tells what a digest is for.
+type emptiness struct {
+	icon           look.Icon
+	title, purpose string
+	step           firstStep
+}
+
+type firstStep uint8
+
+const (
+	noStep firstStep = iota
+	backToChannel
+	addAgent
+)

@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"buzz/core/workspace"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/timeline"
+	"buzz/ui/internal/typeset"
 	"buzz/ui/internal/widgets"
 )
 
@@ -21,12 +21,13 @@ type feed struct {
 	place workspace.Place
 	window
 	marks
-	goal      goal
-	loaded    bool       // the list shows this place, rather than the one before
-	wantDraft bool       // the composer has yet to get the stored draft
-	read      *task.Task // the one under way, if there is one
-	stale     bool       // something has changed since that read began
-	marking   bool       // a request to mark the channel read is under way
+	goal    goal
+	loaded  bool       // the list shows this place, rather than the one before
+	unread  bool       // the place had unread messages when it was read
+	held    bool       // they were marked unread during this visit, and stay so
+	read    *task.Task // the one under way, if there is one
+	stale   bool       // something has changed since that read began
+	marking bool       // a request to mark the place read is under way
 }
 
 func (p *pane) isOpen() bool { return p.place.Channel != "" }
@@ -37,19 +38,18 @@ func (p *pane) open(place workspace.Place, g goal) {
 	p.abandonRead()
 	p.stopClock()
 	p.dismiss()
-	p.feed = feed{place: place, marks: marks{opened: map[event.ID]bool{}, seams: map[event.ID]bool{}}}
-	p.restoreDraft()
+	p.feed = feed{place: place, marks: marks{seams: map[event.ID]bool{}}}
+	p.editing, p.cursor = nil, ""
+	clear(p.opened)
+	setShown(p.upper, false)
+	p.broadcast.Set(false)
 	p.updateEntrance()
+	p.restoreDraft()
 	if p.isOpen() {
 		p.seek(g)
 	} else {
 		p.clear()
 	}
-}
-
-func (p *pane) clear() {
-	p.items = nil
-	p.list.Reset(timeline.Content[entry]{}, "")
 }
 
 func (p *pane) abandonRead() {
@@ -79,7 +79,7 @@ func (p *pane) refresh() {
 	if p.stale = p.read != nil; p.stale || !p.isOpen() {
 		return
 	}
-	q := query{place: p.place, goal: p.goal, parsed: p.posts, draft: p.wantDraft}
+	q := query{place: p.place, goal: p.goal, parsed: p.posts}
 	inView := p.inView()
 	q.viewpoint, q.inView = p.viewpoint(inView), len(inView)
 	var r reading
@@ -131,11 +131,11 @@ func (p *pane) accept(q query, r reading) bool {
 	if r.firstUnread != "" && !p.watched() {
 		p.firstUnread = r.firstUnread
 	}
-	if q.draft {
-		p.offerDraft(r.draft)
-	}
 	first := !p.loaded
 	p.window, p.goal, p.loaded = r.window, goal{}, true
+	p.unread = r.firstUnread != ""
+	p.view.header.update()
+	p.checkFonts()
 	switch {
 	case q.goal.kind == toMessage && r.missing == nil:
 		p.reveal(r.found)
@@ -146,6 +146,7 @@ func (p *pane) accept(q query, r reading) bool {
 	default:
 		p.render()
 	}
+	setShown(p.upper, p.buried != "")
 	switch {
 	case q.goal.kind != toMessage || r.missing == nil:
 	case r.complete:
@@ -166,8 +167,8 @@ func (p *pane) reveal(m workspace.Message) {
 	case m.Root != "":
 		p.marked = m.Root
 		p.view.openThread(workspace.Place{Channel: m.Channel, Root: m.Root}, m.ID, false)
-	case p.content.Hidden:
-		p.view.closeThread()
+	case !p.visible():
+		p.view.closeSide()
 	}
 	p.list.Reset(p.arrange(), string(p.marked))
 }
@@ -179,10 +180,18 @@ func (p *pane) render() {
 	}
 }
 
-// arrange returns the rows for this moment, and sets the clock for when they next change.
+// checkFonts says, once, why some characters are drawn as boxes.
+func (p *pane) checkFonts() {
+	if v := p.view; !v.toldOfFont && slices.ContainsFunc(p.posts, func(p post) bool { return typeset.Missing(p.Text) }) {
+		v.toldOfFont = true
+		p.tell(widgets.Info, lang.L("This computer has no font for Chinese, Japanese or Korean. Install one, such as Noto Sans CJK, and open Buzz again."), "", nil)
+	}
+}
+
+// arrange returns the rows for this moment.
 func (p *pane) arrange() timeline.Content[entry] {
-	ws := p.view.ws
-	a := arrangement{marks: p.marks, now: time.Now(), offline: ws.Status().Problem != nil, stopping: p.view.stopping, person: ws.Person}
+	ws, a := p.view.ws, p.arrangement()
+	a.marks = p.marks
 	var items []item
 	switch channel, known := ws.Channel(p.place.Channel); {
 	case !known:
@@ -192,32 +201,7 @@ func (p *pane) arrange() timeline.Content[entry] {
 	default:
 		items = a.thread(p.window)
 	}
-	p.stopClock()
-	p.clock = p.view.after(nextChange(items, a.now), p.render)
-	return timeline.Content[entry]{Items: p.revise(items), MoreAbove: !p.atStart, MoreBelow: !p.atEnd}
-}
-
-func (p *pane) stopClock() {
-	if p.clock != nil {
-		p.clock.Stop()
-	}
-}
-
-// revise gives each item the revision that it had, unless it has changed.
-func (p *pane) revise(items []item) []item {
-	old := p.items
-	p.items = make(map[string]*item, len(items))
-	for i := range items {
-		it := &items[i]
-		if was := old[it.Key]; was != nil && reflect.DeepEqual(&was.Value, &it.Value) {
-			it.Revision = was.Revision
-		} else {
-			p.revision++
-			it.Revision = p.revision
-		}
-		p.items[it.Key] = it
-	}
-	return items
+	return timeline.Content[entry]{Items: p.revise(items, a.now), MoreAbove: !p.atStart, MoreBelow: !p.atEnd}
 }
 
 // extend is called when the list nears an end of the window.
@@ -238,24 +222,21 @@ func (p *pane) showLatest() {
 
 // watched reports whether someone sees each message as it arrives.
 func (p *pane) watched() bool {
-	return p.loaded && p.list.AtEnd() && p.content.Visible() && !p.view.away
+	return p.loaded && p.list.AtEnd() && p.visible() && !p.view.away
 }
 
 func (p *pane) markRead() {
-	v, id := p.view, p.place.Channel
-	if p != v.channel || p.marking || !p.watched() {
+	v, place := p.view, p.place
+	if !p.unread || p.marking || p.held || !p.watched() {
 		return
 	}
-	if c, _ := v.ws.Channel(id); c.Unread == 0 {
-		return
-	}
-	p.marking = true
-	v.write(func(ctx context.Context) error { return v.ws.MarkRead(ctx, id) }, func(err error) {
+	p.marking, p.unread = true, false
+	v.write(func(ctx context.Context) error { return v.ws.MarkSeen(ctx, place) }, func(err error) {
 		switch {
-		case id != p.place.Channel:
+		case place != p.place:
 		case err != nil:
 			p.complain(err, func() {
-				p.marking = false
+				p.marking, p.unread = false, true
 				p.markRead()
 			})
 		default:
@@ -263,6 +244,13 @@ func (p *pane) markRead() {
 			p.markRead() // whatever came meanwhile
 		}
 	})
+}
+
+func (p *pane) markUnread(from workspace.Message) {
+	place := p.place
+	p.held, p.firstUnread = true, from.ID
+	p.change(func(ctx context.Context, ws *workspace.Workspace) error { return ws.MarkUnread(ctx, place, from) })
+	p.render()
 }
 
 // visit has the workspace fetch a channel that it has not copied yet.

@@ -1,13 +1,18 @@
 package conversation
 
 import (
+	"cmp"
 	"strconv"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/lang"
 
+	"buzz/core/event"
+	"buzz/core/workspace"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
@@ -15,57 +20,115 @@ import (
 type header struct {
 	view            *View
 	channel, thread *fyne.Container
+	shown           headerState
 
-	icon         *widgets.Icon
-	name, about  *widgets.Label
-	members      *widgets.Button
-	where        *widgets.Label
-	back, cross  *widgets.Button
-	title, strip *fyne.Container
-	threadStrip  *fyne.Container
+	icon                        *widgets.Icon
+	face                        *widgets.Avatar
+	name, about                 *widgets.Label
+	members, pins, canvas, more *widgets.Button
+	title, strip                *fyne.Container
+
+	subject, where       *widgets.Label
+	resolved             *widgets.Box
+	back, cross          *widgets.Button
+	follow, threadMore   *widgets.Button
+	threadStrip, heading *fyne.Container
+}
+
+// headerState is all that the strips show.
+type headerState struct {
+	channel, threadIn workspace.Channel
+	known, root       bool
+	thread            workspace.Thread
+	covered, narrow   bool
+	away              bool // the thread is beside something other than its channel
 }
 
 func newHeader(v *View) *header {
 	h := &header{
-		view:    v,
-		icon:    widgets.NewIcon(look.IconHash, look.Text),
-		name:    widgets.NewLabel("", widgets.Title),
-		about:   widgets.NewLabel("", widgets.Muted),
+		view: v, icon: widgets.NewIcon(look.IconHash, look.Text), face: widgets.NewAvatar("", "", false, 24),
+		name: widgets.NewLabel("", widgets.Title), about: widgets.NewLabel("", widgets.Muted),
 		members: widgets.NewButton("", widgets.Outline, func() { v.OnMembers() }).WithIcon(look.IconUsers),
-		where:   widgets.NewLabel("", widgets.Muted),
-		back:    widgets.NewIconButton(look.IconArrowLeft, lang.L("Back to the channel"), v.closeThread),
-		cross:   widgets.NewIconButton(look.IconX, lang.L("Close thread"), v.closeThread),
+		pins:    widgets.NewButton("", widgets.Outline, v.TogglePins).WithIcon(look.IconPin),
+		canvas:  widgets.NewButton("", widgets.Outline, v.ToggleCanvas).WithIcon(look.IconFileText),
+
+		subject: widgets.NewLabel("", widgets.Title), where: widgets.NewLabel("", widgets.Muted), resolved: widgets.NewTag(lang.L("RESOLVED"), look.Good),
+		back:   widgets.NewIconButton(look.IconArrowLeft, lang.L("Back to the channel"), v.closeSide),
+		cross:  widgets.NewIconButton(look.IconX, lang.L("Close thread"), v.closeSide),
+		follow: widgets.NewIconButton(look.IconBell, "", func() { v.thread.follow(v.thread.root) }),
 	}
-	h.members.Tooltip, h.back.Hidden, h.where.Hidden = lang.L("Members"), true, true
-	h.title = container.New(titled{}, h.name, h.about)
-	h.strip = widgets.Row(4, h.icon, widgets.Grow(widgets.Inset(0, 8, 0, 0, h.title)), h.members)
-	h.channel = widgets.Pad(0, margin, h.strip)
-	h.threadStrip = widgets.Row(8, h.back, widgets.NewLabel(lang.L("Thread"), widgets.Title), widgets.Grow(h.where), h.cross)
+	h.more = widgets.NewIconButton(look.IconEllipsis, lang.L("Options"), func() { v.OnMenu(h.more) })
+	h.threadMore = widgets.NewIconButton(look.IconEllipsis, lang.L("Thread options"), func() { v.showThreadMenu(h.threadMore) })
+	h.members.Tooltip, h.pins.Tooltip, h.canvas.Tooltip = lang.L("Members"), lang.L("Pinned messages"), lang.L("Canvas")
+	h.title, h.heading = container.New(titled{}, h.name, h.about), container.New(titled{}, h.subject, h.where)
+	h.strip = widgets.Row(6, h.icon, h.face, widgets.Grow(widgets.Inset(0, 8, 0, 0, h.title)), h.members, h.pins, h.canvas, h.more)
+	h.channel = widgets.Inset(0, 14, 0, margin, h.strip)
+	h.threadStrip = widgets.Row(4, h.back, widgets.Grow(h.heading), h.resolved, h.follow, h.threadMore, h.cross)
 	h.thread = widgets.Inset(0, 14, 0, margin, h.threadStrip)
+	h.strip.Hidden = true
 	return h
 }
 
-func (h *header) update() {
+func (h *header) update() { h.fit(h.shown.covered, h.view.channel.content.Size().Width) }
+
+// fit brings the strips up to date, given whether the side hides the channel and how wide that is.
+func (h *header) fit(covered bool, width float32) {
 	v := h.view
-	c, known := v.ws.Channel(v.Channel())
-	setShown(h.strip, known)
-	setShown(h.members, v.OnMembers != nil)
-	h.icon.Set(look.ChannelIcon(c.Private), look.Text)
+	s := headerState{covered: covered, narrow: width < 640, thread: v.thread.root.Thread, root: v.thread.root.ID != "", away: v.thread.place.Channel != v.Channel()}
+	s.channel, s.known = v.ws.Channel(v.Channel())
+	s.threadIn, _ = v.ws.Channel(v.thread.place.Channel)
+	for _, c := range []*workspace.Channel{&s.channel, &s.threadIn} {
+		c.Unread, c.Mentions, c.Last, c.Drafted = 0, 0, time.Time{}, false
+	}
+	if s == h.shown {
+		return
+	}
+	h.shown = s
+	h.drawChannel(s)
+	h.drawThread(s)
+}
+
+func (h *header) drawChannel(s headerState) {
+	v, c := h.view, s.channel
+	direct, sealed := c.Type == event.DM, c.ID.Sealed()
+	alone := direct && c.Members <= 2
+	setShown(h.strip, s.known)
+	setShown(h.icon, !alone)
+	setShown(h.face, alone)
+	setShown(h.members, v.OnMembers != nil && !alone)
+	setShown(h.pins, !sealed && (c.Pins > 0 || !s.narrow))
+	setShown(h.canvas, !sealed)
+	setShown(h.more, v.OnMenu != nil)
+	h.icon.Set(look.ChannelIcon(c.Channel), look.Text)
+	if alone {
+		v.Pictures.Dress(h.face, c.Peer)
+	}
 	h.name.SetText(c.Name)
-	h.about.SetText(clip(c.About))
-	h.where.SetText("#" + c.Name)
+	switch {
+	case sealed:
+		h.about.SetText("🔒 " + lang.L("End-to-end encrypted"))
+	case direct:
+		h.about.SetText(lang.L("The community's host can read this"))
+	default:
+		h.about.SetText(cmp.Or(c.Topic, c.About))
+	}
 	h.members.SetText(strconv.Itoa(c.Members))
+	h.pins.SetText(either(c.Pins > 0, strconv.Itoa(c.Pins), ""))
+	h.canvas.SetText(either(s.narrow, "", lang.L("Canvas")))
 	rearrange(h.channel)
 	rearrange(h.strip)
 	rearrange(h.title)
 }
 
-// setCovered tells whether the thread hides its channel, and so must name it and lead back.
-func (h *header) setCovered(covered bool) {
-	if covered != h.back.Visible() {
-		h.back.Hidden, h.where.Hidden, h.cross.Hidden = !covered, !covered, covered
-		h.thread.Refresh()
-	}
+func (h *header) drawThread(s headerState) {
+	h.back.Hidden, h.cross.Hidden = !s.covered, s.covered
+	h.resolved.Hidden, h.follow.Hidden, h.threadMore.Hidden = !s.thread.Resolved, !s.root || !s.threadIn.Joined, !s.root
+	h.subject.SetText(cmp.Or(s.thread.Name, lang.L("Thread")))
+	h.where.SetText(either(s.covered || s.away, say.Channel(s.threadIn.Channel), ""))
+	h.follow.Tooltip = either(s.thread.Followed, lang.L("Unfollow thread"), lang.L("Follow thread"))
+	h.follow.WithIcon(map[bool]look.Icon{true: look.IconBell, false: look.IconBellOff}[s.thread.Followed])
+	rearrange(h.threadStrip)
+	rearrange(h.heading)
 }
 
 // titled lays out a name, and a description in whatever room the name leaves.

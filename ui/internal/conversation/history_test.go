@@ -106,7 +106,7 @@ func TestLinkLeadsToItsMessage(t *testing.T) {
 	r.ben.Say(r.general, fmt.Sprintf("See [hidden](%s), [gone](%s) and [June](%s)",
 		event.LinkTo(r.ben.Say(secret, "shh")), event.LinkTo(gone), event.LinkTo(cause)))
 	var arrived event.ChannelID
-	r.start().view.OnChannel = func(id event.ChannelID) { arrived = id }
+	r.start().view.OnMoved = func(at Location) { arrived = at.Channel }
 
 	r.Click("hidden")
 	r.See("in a channel that you can't see")

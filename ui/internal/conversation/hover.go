@@ -7,13 +7,12 @@ import (
 	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/widget"
 
-	"buzz/core/event"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/widgets"
 )
 
-// quickEmoji are the reactions that the toolbar offers.
-var quickEmoji = []string{"👍", "✅", "👀", "🎉", "😄", "🙏", "🔥", "🤔"}
+// quickEmoji are the reactions that take one click.
+var quickEmoji = []string{"👍", "✅", "👀"}
 
 // A hoverLayer lies over a timeline and follows the pointer. Fyne tells only
 // the innermost widget of the pointer, so a row could not know that it is
@@ -21,50 +20,40 @@ var quickEmoji = []string{"👍", "✅", "👀", "🎉", "😄", "🙏", "🔥",
 // the row, shows the toolbar, and passes hovering on. Clicks go through it.
 type hoverLayer struct {
 	widget.BaseWidget
-	pane *pane
+	board *board
 
-	toolbar         *fyne.Container
-	actions, emojis *fyne.Container
-	react, reply    *widgets.Button
+	toolbar     *fyne.Container
+	reactions   *fyne.Container
+	reply, save *widgets.Button
 
 	pointer *desktop.MouseEvent // nil while it is elsewhere
 	row     *row
-	post    post // that the toolbar acts on
+	entry   entry // that the toolbar acts on
 	inner   desktop.Hoverable
 }
 
-func newHoverLayer(p *pane) *hoverLayer {
-	h := &hoverLayer{pane: p, emojis: widgets.Row(0)}
-	h.react = widgets.NewIconButton(look.IconSmilePlus, lang.L("React"), func() { h.showEmojis(true) })
-	h.reply = widgets.NewIconButton(look.IconMessageSquare, lang.L("Reply in thread"), func() { p.view.openThread(h.post.thread(), "", true) })
-	more := widgets.NewIconButton(look.IconEllipsis, lang.L("More"), nil)
-	more.OnTapped = func() { widgets.ShowMenu(more, copyItems(h.post)...) }
-	h.actions = widgets.Row(2, h.react, h.reply, more)
+func newHoverLayer(b *board) *hoverLayer {
+	h := &hoverLayer{board: b, reactions: widgets.Row(0)}
 	for _, emoji := range quickEmoji {
 		face := widgets.Sized(28, 28, widgets.NewLabel(emoji, widgets.Body.Centered()))
-		h.emojis.Objects = append(h.emojis.Objects, widgets.NewPressable(face, func() {
-			p.react(h.post.Channel, h.post.ID, emoji)
-			h.showEmojis(false)
-		}))
+		h.reactions.Add(widgets.NewPressable(face, func() { b.react(h.entry.post.Channel, h.entry.post.ID, emoji) }))
 	}
-	h.emojis.Hide()
-	h.toolbar = card(look.Background, widgets.Pad(2, 3, widgets.Row(0, h.actions, h.emojis)))
+	react := widgets.NewIconButton(look.IconSmilePlus, lang.L("React"), nil)
+	react.OnTapped = func() { b.pickReaction(h.entry.post.Message, react) }
+	h.reactions.Add(react)
+	h.reply = widgets.NewIconButton(look.IconMessageSquare, lang.L("Reply in thread"), func() { b.view.openThread(h.entry.post.thread(), "", true) })
+	h.save = widgets.NewIconButton(look.IconBookmark, lang.L("Save for later"), func() { b.toggleSaved(h.entry.post.Message) })
+	more := widgets.NewIconButton(look.IconEllipsis, lang.L("More"), nil)
+	more.OnTapped = func() { b.showMenu(h.entry, below(more)) }
+	h.toolbar = card(look.Background, widgets.Pad(2, 3, widgets.Row(0, h.reactions, h.reply, h.save, more)))
 	h.toolbar.Hide()
 	h.ExtendBaseWidget(h)
 	return h
 }
 
-func copyItems(p post) []widgets.MenuItem {
-	link := event.Link{Channel: p.Channel, Message: p.ID, Root: p.Root}
-	return []widgets.MenuItem{
-		{Label: lang.L("Copy text"), Action: func() { copyText(withNames(p.Message)) }},
-		{Label: lang.L("Copy link"), Action: func() { copyText(link.String()) }},
-	}
-}
-
-func (h *hoverLayer) showEmojis(show bool) {
-	h.actions.Hidden, h.emojis.Hidden = show, !show
-	h.placeToolbar()
+// below returns the point in the window just under o.
+func below(o fyne.CanvasObject) fyne.Position {
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(o).AddXY(0, o.Size().Height+4)
 }
 
 // MouseIn implements [desktop.Hoverable].
@@ -94,8 +83,8 @@ func (h *hoverLayer) update() {
 	at := h.pointer.Position
 	onToolbar := covers(h.toolbar, at)
 	var under *row
-	for _, shown := range h.pane.list.Shown() {
-		if r := shown.(*row); onToolbar && r.entry.post.ID == h.post.ID || !onToolbar && covers(r, at) {
+	for _, shown := range h.board.list.Shown() {
+		if r := shown.(*row); onToolbar && r.entry.post.ID == h.entry.post.ID || !onToolbar && covers(r, at) {
 			under = r
 		}
 	}
@@ -120,17 +109,18 @@ func (h *hoverLayer) setRow(r *row) {
 			r.setHovered(true)
 		}
 	}
-	if r == nil || r.entry.kind != postEntry || r.entry.post.Pending {
-		if h.post = (post{}); h.toolbar.Visible() {
+	if r == nil || !r.entry.settled() {
+		if h.entry = (entry{}); h.toolbar.Visible() {
 			h.toolbar.Hide()
 		}
 		return
 	}
-	if r.entry.post.ID != h.post.ID {
-		h.actions.Hidden, h.emojis.Hidden = false, true
-		h.react.Hidden, h.reply.Hidden = !h.pane.joined(), h.pane.place.Root != ""
+	if v, m := h.board.view, r.entry.post; m.ID != h.entry.post.ID || m.Saved != h.entry.post.Saved {
+		c, _ := v.ws.Channel(m.Channel)
+		h.reactions.Hidden, h.reply.Hidden = !c.Writable() || v.where.Search && r.entry.gathered, h.board == v.thread.board
+		h.save.Tooltip = either(m.Saved, lang.L("Remove from Saved"), lang.L("Save for later"))
 	}
-	h.post, h.toolbar.Hidden = r.entry.post, false
+	h.entry, h.toolbar.Hidden = r.entry, false
 	h.placeToolbar()
 }
 

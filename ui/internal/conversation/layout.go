@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
@@ -10,59 +12,87 @@ import (
 // narrowView is the width of the view in a window of look.NarrowWindow.
 const narrowView = look.NarrowWindow - look.RailWidth - look.SidebarWidth
 
-// split lays out the channel and the thread: side by side where there is room.
+// covered reports whether the side part has taken the place of the main one, for lack of room.
+func (v *View) covered() bool { return v.side != nil && v.panes.Size().Width < narrowView }
+
+// split lays out the main part and the side one: side by side where there is room.
 type split struct{ view *View }
 
 func (split) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(320, 280) }
 
 func (s split) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 	v := s.view
-	var threadWidth float32
-	covered := v.thread.isOpen() && size.Width < narrowView
-	switch {
+	covered, strandsFocus := v.covered(), v.covered() && v.channel.composer.Focused()
+	var sideWidth float32
+	switch _, wide := v.side.(canvasPart); {
 	case covered:
-		threadWidth = size.Width
-	case v.thread.isOpen():
-		threadWidth = look.ThreadWidth
+		sideWidth = size.Width
+	case wide:
+		sideWidth = float32(int(size.Width / 2))
+	case v.side != nil:
+		sideWidth = look.ThreadWidth
 	}
-	strandsFocus := covered && v.channel.composer.Focused()
-	setShown(v.channel.content, v.channel.isOpen() && !covered)
-	setShown(v.divider, v.thread.isOpen() && !covered)
-	setShown(v.thread.content, v.thread.isOpen())
-	v.header.setCovered(covered)
-
-	left := size.Width - threadWidth
-	if !covered {
-		v.channel.content.Resize(fyne.NewSize(left, size.Height))
+	left := size.Width - sideWidth
+	var shown []fyne.CanvasObject
+	put := func(o fyne.CanvasObject, x, width float32) {
+		if shown = append(shown, o); o.Position().X != x {
+			o.Move(fyne.NewPos(x, 0))
+		}
+		o.Resize(fyne.NewSize(width, size.Height))
 	}
-	if v.thread.isOpen() {
-		v.divider.Move(fyne.NewPos(left, 0))
-		v.divider.Resize(fyne.NewSize(1, size.Height))
-		v.thread.content.Move(fyne.NewPos(left, 0))
-		v.thread.content.Resize(fyne.NewSize(threadWidth, size.Height))
+	v.header.fit(covered, left)
+	if !covered && v.where != (Location{}) {
+		put(v.main.object(), 0, left)
+	}
+	if v.side != nil {
+		put(v.side.object(), left, sideWidth)
+	}
+	if v.side != nil && !covered {
+		put(v.divider, left, 1)
+	}
+	if !slices.Equal(shown, v.panes.Objects) {
+		v.panes.Objects = shown
+		v.repaint(shown)
+		canvas.Refresh(v)
 	}
 	if strandsFocus {
-		v.thread.focus()
+		v.side.focus()
+	}
+}
+
+// repaint catches parts up with a change of theme, which Fyne tells only those in the window.
+func (v *View) repaint(parts []fyne.CanvasObject) {
+	ink := look.Color(look.Text)
+	for _, o := range parts {
+		if old, ok := v.inks[o]; ok && old != ink {
+			o.Refresh()
+		}
+		v.inks[o] = ink
 	}
 }
 
 func (v *View) placePanes() { rearrange(v.panes) }
 
-// stage lays out a pane's list and what floats over it.
-type stage struct{ pane *pane }
+// stage lays out a board's list and what floats over it.
+type stage struct{ board *board }
 
-func (s stage) MinSize([]fyne.CanvasObject) fyne.Size { return s.pane.list.MinSize() }
+func (s stage) MinSize([]fyne.CanvasObject) fyne.Size { return s.board.list.MinSize() }
 
 func (s stage) Layout(_ []fyne.CanvasObject, size fyne.Size) {
-	p := s.pane
-	p.hover.Resize(size)
-	p.list.Resize(size)
-	button := p.latest.MinSize()
-	p.latest.Resize(button)
-	p.latest.Move(fyne.NewPos(float32(int(size.Width-button.Width)/2), size.Height-button.Height-6))
-	bubble := p.bubble.MinSize()
-	p.bubble.Resize(fyne.NewSize(min(bubble.Width, size.Width-2*margin), bubble.Height))
-	p.bubble.Move(fyne.NewPos(margin, size.Height-bubble.Height))
+	b := s.board
+	b.hover.Resize(size)
+	b.list.Resize(size)
+	for _, pill := range []fyne.CanvasObject{b.upper, b.lower} {
+		own, y := pill.MinSize(), float32(8)
+		if pill == b.lower {
+			y = size.Height - own.Height - 6
+		}
+		pill.Resize(own)
+		pill.Move(fyne.NewPos(float32(int(size.Width-own.Width)/2), y))
+	}
+	bubble := b.bubble.MinSize()
+	b.bubble.Resize(fyne.NewSize(min(bubble.Width, size.Width-2*margin), bubble.Height))
+	b.bubble.Move(fyne.NewPos(margin, size.Height-bubble.Height))
 }
 
 // rearrange lays c out again. Refresh would also draw all that it holds afresh.

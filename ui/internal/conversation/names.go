@@ -9,6 +9,7 @@ import (
 	"buzz/core/event"
 	"buzz/core/workspace"
 	"buzz/ui/internal/composer"
+	"buzz/ui/internal/say"
 )
 
 // A namesake is a member under the name that is offered for them. Members who
@@ -47,7 +48,7 @@ func (p *pane) mentionable() []composer.Person {
 		case m.Key == me:
 			offer.Detail = lang.L("you")
 		case m.Owner != "" && m.alias != m.Name:
-			offer.Detail = say("%s’s", ws.Person(m.Owner).Name)
+			offer.Detail = say.Text("%s’s", ws.Person(m.Owner).Name)
 		}
 		p.people = append(p.people, offer)
 	}
@@ -68,7 +69,7 @@ func withKeys(text string, members []workspace.Person) string {
 
 // withNames returns the text of m as a person would type it.
 func withNames(m workspace.Message) string {
-	text := m.Text
+	text := event.Caption(m.Text, m.Files)
 	for _, who := range m.Mentions {
 		if npub := who.Key.Npub(); npub != "" {
 			text = strings.ReplaceAll(text, keyScheme+npub, "@"+who.Name)

@@ -2,14 +2,13 @@ package conversation
 
 import (
 	"cmp"
-	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/event"
-	"buzz/core/workspace"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
@@ -29,23 +28,14 @@ func iconLine(icon look.Icon, role look.Role, text string) *fyne.Container {
 }
 
 // clip shortens a text that an agent or a relay chose, for use as a caption.
-func clip(text string) string {
-	const most = 600
-	count := 0
-	for i := range text {
-		if count++; count > most {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func clip(text string) string { return say.Clip(text, 600) }
 
 func linkButton(text string, onTapped func()) *widgets.Button {
 	return widgets.NewButton(text, widgets.Link, onTapped).Small()
 }
 
 // banner builds the entries that run across the pane.
-func (p *pane) banner(e entry) fyne.CanvasObject {
+func (b *board) banner(e entry) fyne.CanvasObject {
 	stroke := func(role look.Role) fyne.CanvasObject {
 		return widgets.Grow(widgets.Sized(0, 1, widgets.NewFill(role, nil)))
 	}
@@ -57,26 +47,32 @@ func (p *pane) banner(e entry) fyne.CanvasObject {
 	case repliesEntry:
 		return widgets.Inset(8, 0, 4, 0, widgets.Row(8, widgets.NewLabel(e.text, widgets.Caption), stroke(look.Line)))
 	case introEntry:
-		return p.introPart(e.intro)
+		return b.introPart(e.intro)
+	case emptyEntry:
+		return b.emptyPart(e.empty)
+	case requestsEntry:
+		review := widgets.NewButton(lang.L("Review"), widgets.Primary, b.view.OnRequests)
+		return widgets.Pad(12, 0, card(look.Card, widgets.Pad(12, 14, widgets.Row(10,
+			widgets.NewIcon(look.IconUserPlus, look.AccentText), widgets.Grow(widgets.NewParagraph(e.text, widgets.Body)), review))))
 	}
 	return widgets.Pad(14, 0, widgets.NewParagraph(e.text, widgets.Caption.Centered()))
 }
 
-func (p *pane) introPart(in intro) fyne.CanvasObject {
-	icon := widgets.NewIcon(look.ChannelIcon(in.Private), look.AccentText)
+func (b *board) introPart(in intro) fyne.CanvasObject {
+	icon := widgets.NewIcon(look.ChannelIcon(in.Channel), look.AccentText)
 	icon.Side = 24
 	badge := widgets.NewFill(look.Selected, widgets.Sized(48, 48, icon))
 	badge.Radius = 12
 	title := widgets.Title
 	title.Size = 20
-	purpose := cmp.Or(in.About, lang.L("A place for people and agents to work together."))
+	heading, purpose := in.words()
 	column := widgets.Column(6,
 		widgets.Inset(0, 0, 6, 0, widgets.Row(0, badge)),
-		widgets.NewParagraph(say("This is the start of #%s", in.Name), title),
+		widgets.NewParagraph(heading, title),
 		widgets.NewParagraph(clip(purpose), widgets.Muted))
 
 	var actions []fyne.CanvasObject
-	if v := p.view; in.vacant {
+	if v := b.view; in.vacant && in.Type != event.DM {
 		if v.OnInvite != nil {
 			actions = append(actions, widgets.NewButton(lang.L("Invite people"), widgets.Primary, v.OnInvite).WithIcon(look.IconUserPlus))
 		}
@@ -90,55 +86,68 @@ func (p *pane) introPart(in intro) fyne.CanvasObject {
 	return widgets.Inset(28, 0, 12, 0, column)
 }
 
-// sendingLine tells why one of my posts has not arrived.
-func (p *pane) sendingLine(m workspace.Message) fyne.CanvasObject {
-	if m.Refusal == "" {
-		return iconLine(look.IconClock, look.Dim, lang.L("Will be sent when this community is back in reach."))
+func (in intro) words() (heading, purpose string) {
+	switch {
+	case in.Type != event.DM:
+		usual := either(in.Type == event.Forum, lang.L("A place for questions and ideas, each with its own thread."), lang.L("A place for people and agents to work together."))
+		return say.Text("This is the start of #%s", in.Name), cmp.Or(in.About, usual)
+	case in.alone:
+		return lang.L("Your notes"), lang.L("They are end-to-end encrypted, so only your own devices can read them.")
+	case in.ID.Sealed():
+		purpose = lang.L("It is end-to-end encrypted. Not even the community's host can read it, though the host can tell who gets a message and when.")
+	default:
+		purpose = lang.L("Other members can't see it. It is not encrypted, so whoever hosts the community can read it.")
 	}
-	return widgets.Column(4,
-		iconLine(look.IconCircleAlert, look.Bad, say("Not sent. %s", m.Refusal)),
-		widgets.Inset(0, 0, 0, 20, widgets.Row(4,
-			linkButton(lang.L("Retry"), func() { p.retry(m) }),
-			linkButton(lang.L("Copy text"), func() { copyText(withNames(m)) }),
-			linkButton(lang.L("Discard"), func() { p.discard(m) }))))
+	return say.Text("This is the start of your conversation with %s", in.Name), purpose
+}
+
+func (b *board) emptyPart(e emptiness) fyne.CanvasObject {
+	var actions []fyne.CanvasObject
+	switch v := b.view; {
+	case e.step == addAgent:
+		actions = append(actions, widgets.NewButton(lang.L("New agent"), widgets.Outline, v.OnNewAgent).WithIcon(look.IconBot))
+	case e.step == backToChannel && v.Channel() != "":
+		actions = append(actions, widgets.NewButton(lang.L("Back to the channel"), widgets.Outline, v.closeSide))
+	case e.step == backToChannel && v.OnBack != nil:
+		actions = append(actions, widgets.NewButton(lang.L("Go to your channels"), widgets.Outline, v.OnBack))
+	}
+	return widgets.Empty(e.icon, e.title, e.purpose, actions...)
+}
+
+// A source is where a message in a digest is from.
+type source struct {
+	text   string
+	unread bool
+}
+
+func sourcePart(s source) fyne.CanvasObject {
+	row := widgets.Row(8, widgets.Grow(widgets.NewLabel(s.text, widgets.Legend.In(look.Dim))))
+	if s.unread {
+		row.Objects = append([]fyne.CanvasObject{widgets.NewTag(lang.L("NEW"), look.AccentText)}, row.Objects...)
+	}
+	return row
+}
+
+// choicesPart tells why something of mine has not arrived, and offers what can be done about a message.
+func (b *board) choicesPart(e entry) fyne.CanvasObject {
+	column, buttons := widgets.Column(4), widgets.Row(4)
+	switch m := e.post; {
+	case m.Refusal != "":
+		column.Add(iconLine(look.IconCircleAlert, look.Bad, say.Text("Not sent. %s", say.Sentences(m.Refusal))))
+	case e.stalled && m.Deleting:
+		column.Add(iconLine(look.IconClock, look.Dim, lang.L("Will be deleted when this community is back in reach.")))
+	case e.stalled:
+		column.Add(iconLine(look.IconClock, look.Dim, lang.L("Will be sent when this community is back in reach.")))
+	}
+	for _, c := range b.choices(e) {
+		button := widgets.NewButton(c.label, widgets.Outline, nil).Small()
+		button.OnTapped = func() { c.act(below(button)) }
+		buttons.Add(button)
+	}
+	if len(buttons.Objects) > 0 {
+		column.Add(buttons)
+	}
+	return column
 }
 
 func copyText(text string) { fyne.CurrentApp().Clipboard().SetContent(text) }
-
-// A footer is a post's reactions and the way into its thread.
-type footer struct {
-	channel   event.ChannelID
-	id        event.ID
-	reactions []workspace.Reaction
-	summary   summary
-}
-
-// maxChips bounds the work that a flood of different reactions can cause.
-const maxChips = 24
-
-func (p *pane) footerPart(f footer) fyne.CanvasObject {
-	var parts []fyne.CanvasObject
-	for _, r := range f.reactions[:min(len(f.reactions), maxChips)] {
-		style := widgets.Caption.In(look.Text)
-		style.Bold = r.Mine
-		chip := widgets.NewPressable(widgets.Pad(3, 8, widgets.Row(4,
-			widgets.NewLabel(emojiWords(r.Emoji), widgets.Caption.In(look.Text)),
-			widgets.NewLabel(strconv.Itoa(len(r.People)), style),
-		)), func() { p.react(f.channel, f.id, r.Emoji) })
-		chip.Border, chip.Radius, chip.Tooltip = look.Line, 12, listWords(r.People)
-		if r.Mine {
-			chip.Fill, chip.Border = look.Selected, look.AccentText
-		}
-		parts = append(parts, chip)
-	}
-	if s := f.summary; s.count != "" {
-		faces := widgets.Row(3)
-		for _, who := range s.repliers {
-			faces.Objects = append(faces.Objects, widgets.NewAvatar(who.Name, string(who.Key), who.Agent, 20))
-		}
-		parts = append(parts, widgets.NewPressable(widgets.Inset(2, 8, 2, 2, widgets.Row(8,
-			faces, widgets.NewLabel(s.count, widgets.Legend.In(look.Link)), widgets.NewLabel(s.detail, widgets.Caption),
-		)), func() { p.view.openThread(s.thread, "", true) }))
-	}
-	return widgets.Flow(6, parts...)
-}

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"buzz/core/event"
 	"buzz/core/fault"
+	"buzz/core/kind"
 	"buzz/core/workspace"
 	"buzz/ui/internal/markdown"
 )
@@ -19,7 +23,10 @@ const reach = 60
 type window struct {
 	posts          []post // oldest first; never changed
 	atStart, atEnd bool
-	complete       bool // the cache has the channel's whole history
+	complete       bool              // the cache has the channel's whole history
+	news           map[event.ID]int  // unread replies, by root
+	buried         event.ID          // the oldest unread mention in a thread
+	root           workspace.Message // of a thread, if it is there
 }
 
 func (w window) has(id event.ID) bool {
@@ -48,7 +55,6 @@ type query struct {
 	viewpoint workspace.Position // the top post in view; zero at the end
 	inView    int
 	parsed    []post // whose documents can be used again
-	draft     bool   // the place's draft is wanted too
 }
 
 // A reading is the answer to a query.
@@ -57,17 +63,11 @@ type reading struct {
 	firstUnread event.ID
 	found       workspace.Message // the goal's message
 	missing     error             // or why there is none
-	draft       string
 }
 
 func (q query) read(ctx context.Context, ws *workspace.Workspace) (r reading, err error) {
-	if q.draft {
-		if r.draft, err = ws.Draft(ctx, q.place); err != nil {
-			return r, err
-		}
-	}
-	if q.place.Root == "" {
-		if r.firstUnread, err = ws.FirstUnread(ctx, q.place.Channel); err != nil {
+	if q.place.Root != "" {
+		if r.root, err = ws.Message(ctx, q.place.Root); err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return r, err
 		}
 	}
@@ -77,7 +77,11 @@ func (q query) read(ctx context.Context, ws *workspace.Workspace) (r reading, er
 	case toEnd:
 		at = workspace.Position{}
 	case toUnread:
-		target = r.firstUnread
+		state, err := ws.Messages(ctx, workspace.Range{Place: q.place, At: workspace.Position{Time: time.Unix(1, 0)}})
+		if err != nil {
+			return r, err
+		}
+		at, target = workspace.Position{}, state.FirstUnread
 	case toMessage:
 		target = q.goal.message
 	}
@@ -91,12 +95,13 @@ func (q query) read(ctx context.Context, ws *workspace.Workspace) (r reading, er
 			r.found, at = found, position
 		}
 	}
-	span := workspace.Range{Place: q.place, At: at, Before: reach, After: q.inView + reach}
+	span := workspace.Range{Place: q.place, At: at, Before: reach, After: q.inView + reach, Notes: true}
 	if at.Time.IsZero() {
 		span.Before, span.After = span.After, 0
 	}
 	page, err := ws.Messages(ctx, span)
-	r.window = window{parse(page.Messages, q.parsed), page.AtStart, page.AtEnd, page.Complete}
+	r.window = window{parse(ws, page.Messages, q.parsed), page.AtStart, page.AtEnd, page.Complete, page.NewReplies, page.Buried, r.root}
+	r.firstUnread = page.FirstUnread
 	if r.missing != nil && r.complete {
 		// It may have come with the last of the history, after it was looked for.
 		if _, _, err := q.locate(ctx, ws, target); err == nil {
@@ -125,23 +130,38 @@ func (q query) locate(ctx context.Context, ws *workspace.Workspace, id event.ID)
 	return m, root.Position(), err
 }
 
-func parse(messages []workspace.Message, parsed []post) []post {
+func parse(ws *workspace.Workspace, messages []workspace.Message, parsed []post) []post {
 	known := make(map[event.ID]*post, len(parsed))
 	for i := range parsed {
 		known[parsed[i].ID] = &parsed[i]
 	}
-	posts := make([]post, len(messages))
+	posts, channels := make([]post, len(messages)), sync.OnceValue(ws.Channels)
 	for i, m := range messages {
 		posts[i].Message = m
 		if old := known[m.ID]; old != nil && old.Text == m.Text && slices.Equal(old.Mentions, m.Mentions) {
 			posts[i].doc = old.doc
 			continue
 		}
-		mentions := make([]markdown.Mention, len(m.Mentions))
-		for j, who := range m.Mentions {
-			mentions[j] = markdown.Mention{Name: who.Name, Npub: who.Key.Npub()}
-		}
-		posts[i].doc = markdown.Parse(m.Text, mentions)
+		posts[i].doc = typesetMessage(m, channels)
 	}
 	return posts
+}
+
+// typesetMessage parses the text of m, in which the people that it mentions and the channels that it names stand out.
+func typesetMessage(m workspace.Message, channels func() []workspace.Channel) *markdown.Document {
+	if m.Kind == kind.Diff {
+		return markdown.Diff(m.Text)
+	}
+	var mentions []markdown.Mention
+	for _, who := range m.Mentions {
+		mentions = append(mentions, markdown.Mention{Name: who.Name, Npub: who.Key.Npub()})
+	}
+	if strings.Contains(m.Text, "#") {
+		for _, c := range channels() {
+			if c.Type != event.DM && strings.Contains(m.Text, "#"+c.Name) {
+				mentions = append(mentions, markdown.Mention{Name: c.Name, Link: channelLink + string(c.ID)})
+			}
+		}
+	}
+	return markdown.Parse(event.Caption(m.Text, m.Files), mentions)
 }

@@ -12,6 +12,7 @@ import (
 	"buzz/core/workspace"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/markdown"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
@@ -26,7 +27,7 @@ const (
 // ones are built when they change.
 type row struct {
 	widget.BaseWidget
-	pane *pane
+	board *board
 
 	entry   entry
 	hovered bool
@@ -42,7 +43,10 @@ type row struct {
 	body   *markdown.View
 
 	banner   memo[entry]
-	delivery memo[workspace.Message]
+	source   memo[source]
+	files    memo[attached]
+	preview  memo[string]
+	delivery memo[entry]
 	receipt  memo[receipt]
 	footer   memo[footer]
 	turns    memo[[]turn]
@@ -63,18 +67,38 @@ func (m *memo[T]) get(value T, build func(T) fyne.CanvasObject) fyne.CanvasObjec
 	return m.object
 }
 
-func newRow(p *pane) *row {
+func newRow(b *board) *row {
 	r := &row{
-		pane:   p,
+		board:  b,
 		avatar: widgets.NewAvatar("", "", false, look.AvatarSize),
 		name:   widgets.NewLabel("", widgets.Strong),
 		tag:    widgets.NewTag(lang.L("AGENT"), look.Agent),
 		time:   widgets.NewLabel("", widgets.Caption),
-		body:   p.newText(),
 	}
+	r.newBody()
 	r.ExtendBaseWidget(r)
 	return r
 }
+
+func (r *row) newBody() {
+	r.body = r.board.newText()
+	r.body.OnTap = func() { r.board.owner.activate(r.entry, false) }
+	r.body.OnMenu = func(at fyne.Position) { r.board.showMenu(r.entry, at) }
+}
+
+// Tapped implements [fyne.Tappable].
+func (r *row) Tapped(e *fyne.PointEvent) {
+	switch v := r.board.view; {
+	case r.entry.kind != postEntry:
+	case !r.entry.grouped && v.OnPerson != nil && (covers(r.avatar, e.Position) || covers(r.name, e.Position)):
+		v.OnPerson(r.entry.post.Author.Key, r.avatar)
+	default:
+		r.board.owner.activate(r.entry, false)
+	}
+}
+
+// TappedSecondary implements [fyne.SecondaryTappable].
+func (r *row) TappedSecondary(e *fyne.PointEvent) { r.board.showMenu(r.entry, e.AbsolutePosition) }
 
 // Bind implements [timeline.Row].
 func (r *row) Bind(e entry, width float32) float32 {
@@ -89,13 +113,13 @@ func (r *row) Bind(e entry, width float32) float32 {
 	case liveEntry:
 		r.bindHeader(e.live.Agent, lang.L("now"), width)
 		if r.card == nil {
-			r.card = newLiveCard(r.pane)
+			r.card = newLiveCard(r.board)
 		}
 		r.y += partGap
 		r.add(r.card.show(e.live), textLeft, min(width-textLeft-margin, cardWidth))
 		r.y += 7
 	default:
-		r.add(r.banner.get(e, r.pane.banner), margin, width-2*margin)
+		r.add(r.banner.get(e, r.board.banner), margin, width-2*margin)
 	}
 	r.wash.Resize(fyne.NewSize(width, r.y))
 	r.paintWash()
@@ -109,50 +133,68 @@ func (r *row) repaint(ink color.Color) {
 			o.Refresh()
 		}
 		r.banner.object, r.delivery.object, r.receipt.object, r.footer.object, r.turns.object = nil, nil, nil, nil, nil
-		r.body, r.card = r.pane.newText(), nil
+		r.source.object, r.files.object, r.preview.object, r.card = nil, nil, nil, nil
+		r.newBody()
 	}
 	r.ink = ink
 }
 
 func (r *row) bindPost(e entry, width float32) {
 	p, room := e.post, width-textLeft-margin
+	if e.gathered {
+		r.y = 10
+		r.add(r.source.get(source{e.from, e.item.Unread > 0}, sourcePart), margin, width-2*margin)
+		r.y -= 4
+	}
 	if e.grouped {
 		r.y = 1
-		r.time.SetText(p.Time.Format(clock))
+		r.time.SetText(say.Clock(p.Time))
 		r.put(r.time, margin+1, r.y, textLeft-margin, look.LineHeight)
 	} else {
 		r.bindHeader(p.Author, e.time, width)
 	}
 	ink := look.Text
-	if p.Pending {
+	if p.Pending || p.Editing || p.Deleting {
 		ink = look.Dim
 	}
 	height := r.body.Set(p.doc, room, ink)
 	r.put(r.body, textLeft, r.y, room, height)
-	r.y += max(height, look.LineHeight)
+	if r.y += height; height == 0 && len(p.Files) == 0 {
+		r.y += look.LineHeight
+	}
 
 	attach := func(o fyne.CanvasObject) {
 		r.y += partGap
 		r.add(o, textLeft, room)
 	}
-	if p.Refusal != "" || e.stalled {
-		attach(r.delivery.get(p.Message, r.pane.sendingLine))
+	if len(p.Files) > 0 {
+		attach(r.files.get(attached{p.Files, min(room, pictureWidth), e.offline}, r.board.filesPart))
+	}
+	if e.preview != "" {
+		r.y += partGap
+		r.add(r.preview.get(e.preview, r.board.previewPart), textLeft, min(room, cardWidth))
 	}
 	if p.Receipt != nil {
-		attach(r.receipt.get(receipt{p.ID, *p.Receipt, e.opened}, r.pane.receiptPart))
+		attach(r.receipt.get(receipt{p.ID, *p.Receipt, e.opened}, r.board.receiptPart))
 	}
-	if len(p.Reactions) > 0 || e.summary.count != "" {
-		attach(r.footer.get(footer{p.Channel, p.ID, p.Reactions, e.summary}, r.pane.footerPart))
+	if votes := votable(p.Message) && e.settled(); votes || e.answer || len(p.Reactions) > 0 || e.summary.count != "" {
+		attach(r.footer.get(footer{p.Channel, p.ID, p.Reactions, e.summary, votes, p.Votes, p.Voted, p.Topics, e.answer}, r.board.footerPart))
 	}
 	if len(e.turns) > 0 {
-		attach(r.turns.get(e.turns, r.pane.turnsPart))
+		attach(r.turns.get(e.turns, r.board.turnsPart))
 	}
-	r.y += 4
+	if p.Refusal != "" || e.stalled || e.gathered && len(r.board.choices(e)) > 0 {
+		e.current = false
+		attach(r.delivery.get(e, r.board.choicesPart))
+	}
+	if r.y += 4; e.gathered {
+		r.y += 6
+	}
 }
 
 func (r *row) bindHeader(who workspace.Person, time string, width float32) {
-	r.y = 8
-	r.avatar.Set(who.Name, string(who.Key), who.Agent)
+	r.y += 8
+	r.board.view.Pictures.Dress(r.avatar, who)
 	r.put(r.avatar, margin, r.y, look.AvatarSize, look.AvatarSize)
 	r.name.SetText(who.Name)
 	r.time.SetText(time)
@@ -200,12 +242,13 @@ func (r *row) setHovered(hovered bool) {
 func (r *row) paintWash() {
 	role := look.None
 	switch {
-	case r.entry.marked:
+	case r.entry.marked, r.entry.current:
 		role = look.Selected
 	case r.hovered && r.entry.kind == postEntry:
 		role = look.Hover
 	}
 	r.wash.FillColor, r.wash.Hidden = look.Color(role), role == look.None
+	r.wash.StrokeColor, r.wash.StrokeWidth = look.Color(look.Link), map[bool]float32{true: 1}[r.entry.current]
 	r.time.Hidden = r.entry.grouped && !r.hovered
 }
 

@@ -7,63 +7,64 @@ import (
 	"buzz/core/event"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/markdown"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
 // turnsPart tells, under a mention, what has become of it.
-func (p *pane) turnsPart(turns []turn) fyne.CanvasObject {
+func (b *board) turnsPart(turns []turn) fyne.CanvasObject {
 	var parts []fyne.CanvasObject
 	for _, t := range turns {
 		icon, role, words := t.status()
 		line := iconLine(icon, role, words)
 		if t.State == event.TurnWorking || t.State == event.TurnQueued {
 			line = widgets.Row(8, widgets.NewIcon(icon, role), widgets.NewLabel(clip(words), widgets.Caption))
-			if p.place.Root == "" && t.State == event.TurnWorking {
-				line.Objects = append(line.Objects, linkButton(lang.L("Watch"), func() { p.view.openThread(t.thread, "", false) }))
+			if b != b.view.thread.board && t.State == event.TurnWorking {
+				line.Objects = append(line.Objects, linkButton(lang.L("Watch"), func() { b.view.openThread(t.thread, "", false) }))
 			} else if t.MayStop && !t.stopping {
-				line.Objects = append(line.Objects, linkButton(lang.L("Stop"), func() { p.stop(t) }))
+				line.Objects = append(line.Objects, linkButton(lang.L("Stop"), func() { b.stop(t) }))
 			}
 		}
 		parts = append(parts, line)
 		for _, r := range t.requests {
-			parts = append(parts, p.permissionPart(r))
+			parts = append(parts, b.permissionPart(r))
 		}
 	}
 	return widgets.Column(6, parts...)
 }
 
-func (p *pane) permissionPart(r request) fyne.CanvasObject {
+func (b *board) permissionPart(r request) fyne.CanvasObject {
 	switch r.outcome {
 	case allowed:
-		return iconLine(look.IconShieldCheck, look.Good, say("%s allowed: %s", r.approver, r.Title))
+		return iconLine(look.IconShieldCheck, look.Good, say.Text("%s allowed: %s", r.approver, r.Title))
 	case denied:
-		return iconLine(look.IconX, look.Bad, say("%s denied: %s", r.approver, r.Title))
+		return iconLine(look.IconX, look.Bad, say.Text("%s denied: %s", r.approver, r.Title))
 	case expired:
-		return iconLine(look.IconClock, look.Dim, say("Not approved in time: %s", r.Title))
+		return iconLine(look.IconClock, look.Dim, say.Text("Not approved in time: %s", r.Title))
 	case withdrawn:
-		return iconLine(look.IconX, look.Dim, say("No longer asked: %s", r.Title))
+		return iconLine(look.IconX, look.Dim, say.Text("No longer asked: %s", r.Title))
 	}
 	column := widgets.Column(8,
 		widgets.Row(8, widgets.NewIcon(look.IconShieldCheck, look.AccentText),
 			widgets.Grow(widgets.NewLabel(lang.L("Approval needed"), widgets.Strong))),
-		p.exactText(markdown.Plain(r.Title)))
+		b.exactText(markdown.Plain(r.Title)))
 	if r.Detail != "" {
-		column.Objects = append(column.Objects, p.exactText(markdown.Code(r.Detail)))
+		column.Objects = append(column.Objects, b.exactText(markdown.Code(r.Detail)))
 	}
 	if r.Mine {
 		column.Objects = append(column.Objects, widgets.Row(8,
-			widgets.NewButton(lang.L("Allow once"), widgets.Primary, func() { p.decide(r, true) }),
-			widgets.NewButton(lang.L("Deny"), widgets.Outline, func() { p.decide(r, false) })))
-		column.Objects = append(column.Objects, widgets.NewLabel(say("Only you can decide · %s", r.remaining), widgets.Caption))
+			widgets.NewButton(lang.L("Allow once"), widgets.Primary, func() { b.decide(r, true) }),
+			widgets.NewButton(lang.L("Deny"), widgets.Outline, func() { b.decide(r, false) })))
+		column.Objects = append(column.Objects, widgets.NewLabel(say.Text("Only you can decide · %s", r.remaining), widgets.Caption))
 	} else {
-		column.Objects = append(column.Objects, widgets.NewParagraph(say("Waiting for %s · %s", r.approver, r.remaining), widgets.Caption))
+		column.Objects = append(column.Objects, widgets.NewParagraph(say.Text("Waiting for %s · %s", r.approver, r.remaining), widgets.Caption))
 	}
 	return card(look.Card, widgets.Pad(12, 14, column))
 }
 
 // exactText shows all of a document inside a layout: what is to be approved is never cut short.
-func (p *pane) exactText(doc *markdown.Document) fyne.CanvasObject {
-	text := p.newText()
+func (b *board) exactText(doc *markdown.Document) fyne.CanvasObject {
+	text := b.newText()
 	text.SetWhole(doc)
 	return text
 }
@@ -75,12 +76,12 @@ type receipt struct {
 	opened bool
 }
 
-func (p *pane) receiptPart(r receipt) fyne.CanvasObject {
+func (b *board) receiptPart(r receipt) fyne.CanvasObject {
 	line := iconLine(look.IconReceiptText, look.Good, receiptWords(r.Receipt))
 	if len(r.Actions) == 0 {
 		return widgets.Pad(2, 0, line)
 	}
-	toggle := widgets.NewPressable(widgets.Pad(2, 0, line), func() { p.toggleReceipt(r.answer) })
+	toggle := widgets.NewPressable(widgets.Pad(2, 0, line), func() { b.toggleReceipt(r.answer) })
 	toggle.Radius = 4
 	if !r.opened {
 		toggle.Tooltip = lang.L("Show what the agent did")
@@ -95,7 +96,7 @@ func steps(actions []event.Action) fyne.CanvasObject {
 		var line fyne.CanvasObject
 		switch {
 		case a.Failed:
-			line = iconLine(look.IconX, look.Bad, say("Failed: %s", a.Summary))
+			line = iconLine(look.IconX, look.Bad, say.Text("Failed: %s", a.Summary))
 		case a.Running:
 			line = iconLine(look.IconEllipsis, look.Dim, a.Summary)
 		default:
@@ -111,7 +112,7 @@ const maxLiveSteps = 6
 
 // A liveCard shows an agent at work. It changes every second, so it keeps its buttons.
 type liveCard struct {
-	pane     *pane
+	board    *board
 	turn     turn
 	title    *widgets.Label
 	stop     *widgets.Button
@@ -120,9 +121,9 @@ type liveCard struct {
 	requests memo[[]request]
 }
 
-func newLiveCard(p *pane) *liveCard {
-	c := &liveCard{pane: p, title: widgets.NewLabel("", widgets.Strong)}
-	c.stop = widgets.NewButton(lang.L("Stop"), widgets.Outline, func() { p.stop(c.turn) }).Small()
+func newLiveCard(b *board) *liveCard {
+	c := &liveCard{board: b, title: widgets.NewLabel("", widgets.Strong)}
+	c.stop = widgets.NewButton(lang.L("Stop"), widgets.Outline, func() { b.stop(c.turn) }).Small()
 	c.head = widgets.Row(8, widgets.NewIcon(look.IconLoader, look.Agent), widgets.Grow(c.title), c.stop)
 	return c
 }
@@ -133,14 +134,14 @@ func (c *liveCard) show(t turn) fyne.CanvasObject {
 	case t.stopping:
 		c.title.SetText(lang.L("Stopping…"))
 	case t.needsApproval():
-		c.title.SetText(say("Waiting · %s", t.elapsed))
+		c.title.SetText(say.Text("Waiting · %s", t.elapsed))
 	default:
-		c.title.SetText(say("Working · %s", t.elapsed))
+		c.title.SetText(say.Text("Working · %s", t.elapsed))
 	}
 	inside := widgets.Column(6, c.head)
 	actions := t.Receipt.Actions
 	if earlier := len(actions) - maxLiveSteps; earlier > 0 {
-		inside.Objects = append(inside.Objects, widgets.NewLabel(counted(earlier, "1 earlier step", "%d earlier steps"), widgets.Caption))
+		inside.Objects = append(inside.Objects, widgets.NewLabel(say.Count(earlier, "1 earlier step", "%d earlier steps"), widgets.Caption))
 		actions = actions[earlier:]
 	}
 	if len(actions) > 0 {
@@ -151,7 +152,7 @@ func (c *liveCard) show(t turn) fyne.CanvasObject {
 		whole.Objects = append(whole.Objects, c.requests.get(t.requests, func(requests []request) fyne.CanvasObject {
 			column := widgets.Column(6)
 			for _, r := range requests {
-				column.Objects = append(column.Objects, c.pane.permissionPart(r))
+				column.Objects = append(column.Objects, c.board.permissionPart(r))
 			}
 			return column
 		}))

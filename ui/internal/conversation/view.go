@@ -1,5 +1,5 @@
-// Package conversation is the main part of the window: a channel, the thread
-// beside it, and what agents are doing in both.
+// Package conversation is the main part of the window: a channel, Home or the
+// results of a search, and beside it a thread, the pins or the canvas.
 //
 // Everything here belongs to the UI thread, which never waits for the network,
 // and for the disk only a moment, on opening a channel.
@@ -7,29 +7,46 @@ package conversation
 
 import (
 	"context"
+	"image/color"
+	"os"
 	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/widget"
 
 	"buzz/core/event"
-	"buzz/core/fault"
 	"buzz/core/workspace"
+	"buzz/ui/internal/document"
+	"buzz/ui/internal/pictures"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
 )
 
-// A View shows one channel of a workspace at a time, and keeps it up to date.
-// Set its fields before the first Open.
+// A View shows one Location of a workspace at a time, and keeps it up to date.
+// Set its fields before the first Go.
 type View struct {
 	widget.BaseWidget
 
-	// OnChannel is told when a link has led to another channel.
-	OnChannel func(event.ChannelID)
-	// OnMembers, OnInvite and OnNewAgent open their dialogs. One that is nil has no button.
-	OnMembers, OnInvite, OnNewAgent func()
+	// OnMoved is told of each new Location.
+	OnMoved func(Location)
+	// These open their dialogs. One that is nil has no button.
+	OnMembers, OnInvite, OnNewAgent, OnRequests func()
+	// OnMenu opens the menu of the channel.
+	OnMenu func(anchor fyne.CanvasObject)
+	// OnPerson shows who someone is.
+	OnPerson func(who event.PubKey, anchor fyne.CanvasObject)
+	// OnForward asks where a text should be sent.
+	OnForward func(text string)
+	// OnSent is told of each message that has been queued.
+	OnSent func()
+	// OnBack leads from an empty list to the channel that was last open.
+	OnBack func()
+	// PasteImage, if set, returns the picture on the clipboard as PNG, or nil. It may block.
+	PasteImage func(context.Context) ([]byte, error)
+	// Pictures loads the community's pictures, for the rest of the window too.
+	Pictures *pictures.Loader
 
 	ws      *workspace.Workspace
 	do      func(func())
@@ -38,68 +55,83 @@ type View struct {
 	closed  bool
 	away    bool // the window is in the background
 
-	lastWrite <-chan struct{} // closed when the latest write has ended
-	drafts    drafts
-	stopping  map[turnKey]bool
+	lastWrite  <-chan struct{} // closed when the latest write has ended
+	drafts     drafts
+	stopping   map[turnKey]bool
+	previews   previews
+	toldOfFont bool
+	temporary  []string // folders of files that were handed to a player
 
+	where           Location
 	header          *header
 	channel, thread *pane
+	home            *home
+	results         *results
+	pins            *digest
+	canvas          *document.Panel
+	main, side      part // side is nil while nothing is beside main
 	divider         *widgets.Box
+	inks            map[fyne.CanvasObject]color.Color // the text colour when each part was last shown
 	panes           *fyne.Container
 }
 
-// New returns a view of no channel. It reaches the UI thread through do, which
+// A part fills the view, or one side of it.
+type part interface {
+	object() fyne.CanvasObject
+	focus()
+	stops() []fyne.Focusable // of F6
+}
+
+// New returns a view of nothing. It reaches the UI thread through do, which
 // must not wait for the function to run. Close the view before the workspace.
 func New(ctx context.Context, ws *workspace.Workspace, do func(func())) *View {
-	v := &View{ws: ws, do: do, runner: task.NewRunner(ctx, do), drafts: newDrafts(), stopping: map[turnKey]bool{}}
+	v := &View{ws: ws, do: do, runner: task.NewRunner(ctx, do), drafts: newDrafts(), stopping: map[turnKey]bool{}, inks: map[fyne.CanvasObject]color.Color{}}
+	v.Pictures = pictures.NewLoader(ws, v.runner)
 	v.header = newHeader(v)
 	v.channel, v.thread = newPane(v, v.header.channel), newPane(v, v.header.thread)
 	v.thread.list.TopAligned = true
-	v.divider = widgets.NewDivider()
-	v.panes = container.New(split{v}, v.channel.content, v.divider, v.thread.content)
+	v.main, v.divider = v.channel, widgets.NewDivider()
+	v.panes = container.New(split{v})
 	v.unwatch = ws.Watch(func(c workspace.Change) { v.later(func() { v.changed(c) }) })
 	v.ExtendBaseWidget(v)
 	v.placePanes()
 	return v
 }
 
-// Channel returns the channel that is shown, or "".
-func (v *View) Channel() event.ChannelID { return v.channel.place.Channel }
-
-// Open shows a channel from its first unread message, and gives its composer
-// the keyboard. A channel that is already shown stays as it is.
-func (v *View) Open(id event.ChannelID) {
-	if id != v.Channel() {
-		v.open(id, goal{kind: toUnread})
-	}
-	v.Focus()
-}
-
-// OpenLink shows the message that a link points at, in its thread if it has one.
-func (v *View) OpenLink(link event.Link) {
-	target := goal{toMessage, link.Message}
-	switch _, known := v.ws.Channel(link.Channel); {
-	case !known:
-		v.front().complain(fault.New(fault.ErrNotFound, lang.L("That message is in a channel that you can't see."), lang.L("Ask one of its members to add you.")), nil)
-	case link.Channel == v.Channel():
-		v.channel.seek(target)
-	default:
-		v.open(link.Channel, target)
-		v.Focus()
-		if v.OnChannel != nil {
-			v.OnChannel(link.Channel)
-		}
+// Focus gives the keyboard to what is in front.
+func (v *View) Focus() {
+	if v.covered() {
+		v.side.focus()
+	} else {
+		v.main.focus()
 	}
 }
 
-// Focus gives the keyboard to the composer in front.
-func (v *View) Focus() { v.front().focus() }
+// Stops returns the places that F6 goes through.
+func (v *View) Stops() (stops []fyne.Focusable) {
+	if !v.covered() {
+		stops = v.main.stops()
+	}
+	if v.side != nil {
+		stops = append(stops, v.side.stops()...)
+	}
+	return stops
+}
+
+// MenuAnchor returns the button of the channel's menu.
+func (v *View) MenuAnchor() fyne.CanvasObject { return v.header.more }
 
 // SetActive tells whether the window is in the foreground, as it is taken to
 // be at first. In the background nothing is marked as read.
 func (v *View) SetActive(active bool) {
 	v.away = !active
 	v.channel.markRead()
+	v.thread.markRead()
+}
+
+// Watching reports whether someone sees the messages of a place as they arrive.
+func (v *View) Watching(place workspace.Place) bool {
+	return v.channel.place == place && v.channel.watched() || v.thread.place == place && v.thread.watched()
 }
 
 // Close stops the view, and waits until all that was typed into it is on disk.
@@ -107,65 +139,64 @@ func (v *View) Close() {
 	v.saveDrafts()
 	v.closed = true
 	v.unwatch()
-	v.channel.stopClock()
-	v.thread.stopClock()
+	for _, b := range v.boards() {
+		b.stopClock()
+	}
 	v.runner.Close()
-}
-
-func (v *View) open(id event.ChannelID, g goal) {
-	v.thread.open(workspace.Place{}, goal{})
-	v.channel.open(workspace.Place{Channel: id}, g)
-	v.header.update()
-	v.placePanes()
-	v.channel.visit()
-	v.channel.awaitRead()
-}
-
-// openThread shows a thread at the message target, or at its end.
-func (v *View) openThread(thread workspace.Place, target event.ID, focus bool) {
-	g := goal{kind: toEnd}
-	if target != "" {
-		g = goal{toMessage, target}
-	}
-	if thread != v.thread.place {
-		v.thread.open(thread, g)
-	} else {
-		v.thread.seek(g)
-	}
-	v.placePanes()
-	if focus || v.front() == v.thread {
-		v.thread.focus()
+	for _, dir := range v.temporary {
+		_ = os.RemoveAll(dir) // the system clears what a player still holds
 	}
 }
 
-func (v *View) closeThread() {
-	v.thread.open(workspace.Place{}, goal{})
-	v.placePanes()
-	v.channel.focus()
-	v.channel.markRead()
+// boards returns those that are in use, the one in front first.
+func (v *View) boards() (boards []*board) {
+	order := []part{v.main, v.side}
+	if v.covered() {
+		order = []part{v.side, v.main}
+	}
+	for _, p := range order {
+		if holder, ok := p.(interface{ self() *board }); ok {
+			boards = append(boards, holder.self())
+		}
+	}
+	return boards
 }
 
-// front returns the channel's pane, unless the thread has taken its place.
-func (v *View) front() *pane {
-	if v.channel.content.Hidden && v.thread.isOpen() {
-		return v.thread
+// front returns the board on which to tell of something.
+func (v *View) front() *board { return v.boards()[0] }
+
+func (v *View) render() {
+	for _, b := range v.boards() {
+		b.owner.render()
 	}
-	return v.channel
 }
 
 func (v *View) changed(c workspace.Change) {
 	if c.Refusal != "" {
 		clear(v.stopping)
-		v.front().tell(widgets.Failure, c.Refusal, "", nil)
+		v.front().tell(widgets.Failure, say.Sentences(c.Refusal), "", nil)
 	}
-	if c.Directory {
+	affected := c.Affects(v.where.Channel)
+	if affected || c.Presence {
 		v.header.update()
-		v.channel.updateEntrance()
-		v.thread.updateEntrance()
 	}
-	if c.Affects(v.Channel()) {
-		v.channel.refresh()
-		v.thread.refresh()
+	for _, p := range []*pane{v.channel, v.thread} {
+		if p.isOpen() {
+			p.changed(c)
+		}
+	}
+	if v.main == part(v.home) && (affected || len(c.Messages) > 0 || c.Drafts || c.Unread) {
+		v.home.refresh()
+	}
+	if v.main == part(v.results) && (c.Directory || c.Status || len(c.Messages) > 0) {
+		v.results.changed()
+	}
+	switch {
+	case !affected:
+	case v.side == part(v.pins):
+		v.pins.refresh()
+	case v.side == part(canvasPart{v.canvas}):
+		v.canvas.Refresh()
 	}
 }
 
@@ -196,6 +227,8 @@ func (v *View) write(work func(context.Context) error, done func(error)) {
 		return work(context.WithoutCancel(ctx))
 	}, done)
 }
+
+func (v *View) window() fyne.Canvas { return widgets.CanvasOf(v) }
 
 // CreateRenderer implements [fyne.Widget].
 func (v *View) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(v.panes) }

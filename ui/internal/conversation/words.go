@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,68 +11,21 @@ import (
 	"buzz/core/event"
 	"buzz/core/workspace"
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
 )
-
-// say translates a format and fills it in.
-func say(format string, args ...any) string { return fmt.Sprintf(lang.L(format), args...) }
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return lang.L(one)
-	}
-	return fmt.Sprintf(lang.L(many), n)
-}
-
-func sameDay(a, b time.Time) bool { return a.Year() == b.Year() && a.YearDay() == b.YearDay() }
-
-func dayWords(day, now time.Time) string {
-	switch {
-	case sameDay(day, now):
-		return lang.L("Today")
-	case sameDay(day, now.AddDate(0, 0, -1)):
-		return lang.L("Yesterday")
-	case day.Year() == now.Year():
-		return day.Format("Monday, 2 January")
-	}
-	return day.Format("2 January 2006")
-}
-
-const clock = "15:04"
-
-// momentWords tells a time where no divider tells its day.
-func momentWords(t, now time.Time) string {
-	switch {
-	case sameDay(t, now):
-		return t.Format(clock)
-	case t.Year() == now.Year():
-		return t.Format("2 Jan " + clock)
-	}
-	return t.Format("2 Jan 2006 " + clock)
-}
-
-func durationWords(d time.Duration) string {
-	switch seconds := max(int(d.Round(time.Second).Seconds()), 1); {
-	case seconds < 60:
-		return say("%d s", seconds)
-	case seconds < 3600:
-		return say("%d min %d s", seconds/60, seconds%60)
-	default:
-		return say("%d h %d min", seconds/3600, seconds/60%60)
-	}
-}
 
 func remainingWords(d time.Duration) string {
 	if d < time.Minute {
 		return lang.L("expires in under a minute")
 	}
-	return say("expires in %d min", int(d.Minutes()))
+	return say.Text("expires in %d min", int(d.Minutes()))
 }
 
 func tokenWords(n int64) string {
 	if n < 1000 {
-		return counted(int(n), "1 token", "%d tokens")
+		return say.Count(int(n), "1 token", "%d tokens")
 	}
-	return say("%sk tokens", strings.TrimSuffix(strconv.FormatFloat(float64(n)/1000, 'f', 1, 64), ".0"))
+	return say.Text("%sk tokens", strings.TrimSuffix(strconv.FormatFloat(float64(n)/1000, 'f', 1, 64), ".0"))
 }
 
 func worked(r event.Receipt) time.Duration { return time.Duration(r.Millis) * time.Millisecond }
@@ -96,17 +48,17 @@ func receiptWords(r event.Receipt) string {
 		}
 	}
 	var parts []string
-	add := func(n int, one, many string) {
+	add := func(n int, words string) {
 		if n > 0 {
-			parts = append(parts, counted(n, one, many))
+			parts = append(parts, words)
 		}
 	}
-	add(searches, "1 search", "%d searches")
-	add(reads, "1 read", "%d reads")
-	add(tools, "1 tool", "%d tools")
-	add(posts, "1 message", "%d messages")
-	add(failures, "1 failed", "%d failed")
-	parts = append(parts, durationWords(worked(r)))
+	add(searches, say.Count(searches, "1 search", "%d searches"))
+	add(reads, say.Count(reads, "1 read", "%d reads"))
+	add(tools, say.Count(tools, "1 tool", "%d tools"))
+	add(posts, say.Count(posts, "1 message", "%d messages"))
+	add(failures, say.Count(failures, "1 failed", "%d failed"))
+	parts = append(parts, say.Duration(worked(r)))
 	if r.Tokens > 0 {
 		parts = append(parts, tokenWords(r.Tokens))
 	}
@@ -116,53 +68,57 @@ func receiptWords(r event.Receipt) string {
 // status tells a turn's state, in an icon and in words.
 func (t turn) status() (look.Icon, look.Role, string) {
 	name := t.Agent.Name
-	because := func(format string) string { return strings.TrimSpace(say(format, name) + " " + t.Reason) }
+	because := func(outcome string) string { return strings.TrimSpace(outcome + " " + say.Sentences(t.Reason)) }
 	if t.stopping {
-		return look.IconSquare, look.Dim, say("Stopping %s…", name)
+		return look.IconSquare, look.Dim, say.Text("Stopping %s…", name)
 	}
 	switch t.State {
 	case turnUnseen:
 		switch {
 		case !t.overdue:
-			return look.IconClock, look.Dim, say("Waiting for %s…", name)
+			return look.IconClock, look.Dim, say.Text("Waiting for %s…", name)
 		case t.owner == "":
-			return look.IconClock, look.Dim, say("Waiting for %s. It will answer once it is running.", name)
+			return look.IconClock, look.Dim, say.Text("Waiting for %s. It will answer once it is running.", name)
 		}
-		return look.IconClock, look.Dim, say("Waiting for %s. It will answer once it is running on %s’s computer.", name, t.owner)
+		return look.IconClock, look.Dim, say.Text("Waiting for %s. It will answer once it is running on %s’s computer.", name, t.owner)
 	case event.TurnQueued:
-		return look.IconClock, look.Agent, because("Queued for %s.")
+		return look.IconClock, look.Agent, because(say.Text("Queued for %s.", name))
 	case event.TurnWorking:
 		if t.needsApproval() {
-			return look.IconShieldCheck, look.AccentText, say("%s is waiting for approval.", name)
+			return look.IconShieldCheck, look.AccentText, say.Text("%s is waiting for approval.", name)
 		}
-		return look.IconLoader, look.Agent, say("%s is working…", name)
+		return look.IconLoader, look.Agent, say.Text("%s is working…", name)
 	case event.TurnAnswered:
-		return look.IconCircleCheck, look.Good, say("%s answered in %s", name, durationWords(worked(t.Receipt)))
+		return look.IconCircleCheck, look.Good, say.Text("%s answered in %s", name, say.Duration(worked(t.Receipt)))
 	case event.TurnRefused:
-		return look.IconCircleAlert, look.Bad, because("%s refused.")
+		return look.IconCircleAlert, look.Bad, because(say.Text("%s refused.", name))
 	case event.TurnTimedOut:
-		return look.IconCircleAlert, look.Bad, because("%s timed out.")
+		return look.IconCircleAlert, look.Bad, because(say.Text("%s timed out.", name))
 	case event.TurnCancelled:
-		return look.IconSquare, look.Dim, because("%s stopped.")
+		return look.IconSquare, look.Dim, because(say.Text("%s stopped.", name))
 	}
-	return look.IconCircleAlert, look.Bad, because("%s could not answer.")
+	return look.IconCircleAlert, look.Bad, because(say.Text("%s could not answer.", name))
 }
 
 func (t turn) needsApproval() bool {
 	return slices.ContainsFunc(t.requests, func(r request) bool { return r.outcome == undecided })
 }
 
-// listWords names some people, or the first few of many.
-func listWords(people []workspace.Person) string {
-	const most = 5
-	var names []string
-	for _, who := range people[:min(len(people), most)] {
-		names = append(names, who.Name)
+// noteWords tells what a note is about.
+func noteWords(n workspace.Note) string {
+	switch {
+	case n.Type == event.TopicChanged && n.Text == "":
+		return say.Text("%s cleared the topic.", n.Actor.Name)
+	case n.Type == event.TopicChanged:
+		return say.Text("%s set the topic: %s", n.Actor.Name, clip(n.Text))
+	case n.Type == event.MessageDeleted && n.Text == "":
+		return say.Text("%s removed a message.", n.Actor.Name)
+	case n.Type == event.MessageDeleted:
+		return say.Text("%s removed a message: %s", n.Actor.Name, clip(n.Text))
+	case n.Type == event.ChannelUnarchived:
+		return say.Text("%s brought this channel back.", n.Actor.Name)
 	}
-	if len(people) > most {
-		return say("%s and %d more", strings.Join(names, ", "), len(people)-most)
-	}
-	return strings.Join(names, ", ")
+	return lang.L("This channel was archived.")
 }
 
 // emojiWords returns what a reaction's chip shows. Other clients send + and - for like and dislike.

@@ -20,6 +20,17 @@ type Document struct {
 // Text returns the message without its markup.
 func (d *Document) Text() string { return d.text }
 
+// Links returns the distinct addresses that can be clicked, in order.
+func (d *Document) Links() (links []string) {
+	seen := map[string]bool{"": true}
+	for _, s := range d.spans {
+		if !seen[s.link] {
+			seen[s.link], links = true, append(links, s.link)
+		}
+	}
+	return links
+}
+
 // An extent is a range of a document's text.
 type extent struct{ start, end int }
 
@@ -44,6 +55,7 @@ const (
 	mono
 	boxed // inline code
 	mention
+	found // by a search
 )
 
 type blockKind uint8

@@ -83,12 +83,14 @@ func (v *View) drawRun(r run, ln line) {
 	switch {
 	case r.style&mention != 0:
 		v.fill(pill, look.Mention).CornerRadius = 4
+	case r.style&found != 0:
+		v.fill(box{r.x - 1, pill.y, r.width + 2, pill.height}, look.Mention).CornerRadius = 3
 	case r.style&boxed != 0:
 		v.drawFrame(pill, look.Card, 4)
 	}
 	if s := v.selection(); s.start < s.end && s.start < r.end && s.end > r.start {
 		from, to := v.layout.xOf(r, s.start), v.layout.xOf(r, s.end)
-		v.fill(box{from, ln.y, to - from, ln.height}, look.Selection)
+		v.fill(box{min(from, to), ln.y, max(from, to) - min(from, to), ln.height}, look.Selection)
 	}
 
 	role := cmp.Or(r.color, v.color)

@@ -118,13 +118,16 @@ func newLayout(doc *Document, width float32) *layout {
 var headingSizes = [...]float32{1: 20, 2: 17, 3: 15, 4: textSize, 5: textSize, 6: textSize}
 
 func (l *layout) block(b block, x, width float32) {
-	top := l.height
+	top, align := l.height, float32(0)
+	if len(b.within) == 0 && typeset.RightToLeft(l.doc.text[b.start:b.end]) {
+		align = 1
+	}
 	switch b.kind {
 	case paragraph:
-		l.height = l.flow(line{b.extent, box{x, top, width, textLeading}, textSize, 0})
+		l.height = l.flow(line{b.extent, box{x, top, width, textLeading}, textSize, align})
 	case heading:
 		size := headingSizes[b.level]
-		l.height = l.flow(line{b.extent, box{x, top, width, look.LineHeightOf(size)}, size, 0})
+		l.height = l.flow(line{b.extent, box{x, top, width, look.LineHeightOf(size)}, size, align})
 	case code:
 		inner := box{x + cardPadX, top + cardPadY, width - 2*cardPadX - copySize + 6, codeLeading}
 		l.height = l.flow(line{b.extent, inner, textSize, 0}) + cardPadY

@@ -11,6 +11,14 @@ import (
 type Mention struct {
 	Name string
 	Npub string // their key in the form "npub1…"
+	Link string // if it is no person but a channel, written "#Name": where that leads
+}
+
+func (m Mention) sign() byte {
+	if m.Link != "" {
+		return '#'
+	}
+	return '@'
 }
 
 const keyScheme = "nostr:"
@@ -21,12 +29,15 @@ func (b *builder) mentionsIn(s string, f format) {
 	pill.style |= mention
 	done := 0
 	for i := 0; i < len(s) && len(b.mentions) > 0; i++ {
-		if s[i] != '@' && s[i] != keyScheme[0] {
+		if s[i] != '@' && s[i] != '#' && s[i] != keyScheme[0] {
 			continue
 		}
-		if name, length := b.mentionAt(s, i); length > 0 {
-			b.write(s[done:i], f)
-			b.write("@"+name, pill)
+		if m, length := b.mentionAt(s, i); length > 0 {
+			if b.write(s[done:i], f); m.Link != "" {
+				b.write("#"+m.Name, f.linked(m.Link))
+			} else {
+				b.write("@"+m.Name, pill)
+			}
 			done = i + length
 			i = done - 1
 		}
@@ -35,27 +46,27 @@ func (b *builder) mentionsIn(s string, f format) {
 }
 
 // mentionAt returns the longest mention that starts at s[i], and its length there.
-func (b *builder) mentionAt(s string, i int) (name string, length int) {
+func (b *builder) mentionAt(s string, i int) (longest Mention, length int) {
 	if key, ok := strings.CutPrefix(s[i:], keyScheme); ok {
 		for _, m := range b.mentions {
 			if m.Npub != "" && strings.HasPrefix(key, m.Npub) {
-				return m.Name, len(keyScheme) + len(m.Npub)
+				return m, len(keyScheme) + len(m.Npub)
 			}
 		}
 	}
-	if before, _ := utf8.DecodeLastRuneInString(s[:i]); s[i] != '@' || inWord(before) {
-		return "", 0
+	if before, _ := utf8.DecodeLastRuneInString(s[:i]); inWord(before) {
+		return Mention{}, 0
 	}
 	for _, m := range b.mentions {
 		end := i + 1 + len(m.Name)
-		if len(m.Name) <= len(name) || end > len(s) || !strings.EqualFold(s[i+1:end], m.Name) {
+		if s[i] != m.sign() || len(m.Name) <= len(longest.Name) || end > len(s) || !strings.EqualFold(s[i+1:end], m.Name) {
 			continue
 		}
 		if after, _ := utf8.DecodeRuneInString(s[end:]); !inWord(after) {
-			name, length = m.Name, end-i
+			longest, length = m, end-i
 		}
 	}
-	return name, length
+	return longest, length
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivo/uniseg"
 	"github.com/yuin/goldmark/ast"
 	east "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
@@ -29,6 +30,49 @@ func Plain(text string) *Document { return verbatim(text, paragraph, format{}) }
 
 // Code is like Plain, but puts the text in a code card.
 func Code(text string) *Document { return verbatim(text, code, format{style: mono}) }
+
+// Diff returns a document that shows a unified diff, in colour.
+func Diff(text string) *Document {
+	var b builder
+	b.begin(code)
+	b.highlight(strings.TrimSuffix(clean(text), "\n"), "diff")
+	b.end()
+	return b.finish()
+}
+
+// Excerpt returns one paragraph of d, from a little before the first word of
+// which match holds, with such words marked.
+func (d *Document) Excerpt(match func(word string) bool) *Document {
+	const lead, most = 12, 110 // words and the gaps between them
+	var words []string
+	first := -1
+	for rest, state := strings.Join(strings.Fields(d.text), " "), -1; rest != "" && (first < 0 || len(words) < first+most); {
+		var word string
+		if word, rest, state = uniseg.FirstWordInString(rest, state); first < 0 && match(word) {
+			first = len(words)
+		}
+		words = append(words, word)
+	}
+	var b builder
+	b.begin(paragraph)
+	from := 0
+	if first > 3*lead {
+		from = first - lead
+		b.write("… ", format{})
+	}
+	for _, word := range words[from:min(len(words), from+most)] {
+		var f format
+		if match(word) {
+			f.style = found | bold
+		}
+		b.write(strings.ToValidUTF8(word[:min(len(word), most)], ""), f)
+	}
+	if len(words) > from+most {
+		b.write(" …", format{})
+	}
+	b.end()
+	return b.finish()
+}
 
 func verbatim(text string, kind blockKind, f format) *Document {
 	var b builder

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"math"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -17,14 +18,23 @@ type run struct {
 
 func (l *layout) runs(ln line) []run {
 	var runs []run
+	for _, s := range typeset.Stretches(l.doc.text[ln.start:ln.end]) {
+		from, start, end := len(runs), ln.start+s.Start, ln.start+s.End
+		for i := l.doc.spanAt(start); start < end && i < len(l.doc.spans) && l.doc.spans[i].start < end; i++ {
+			r := run{span: l.doc.spans[i]}
+			r.extent = extent{max(r.start, start), min(r.end, end)}
+			r.font = r.format.font(ln.size)
+			r.width = r.font.Width(l.doc.text[r.start:r.end])
+			runs = append(runs, r)
+		}
+		if s.RightToLeft {
+			slices.Reverse(runs[from:])
+		}
+	}
 	x := ln.x
-	for i := l.doc.spanAt(ln.start); ln.start < ln.end && i < len(l.doc.spans) && l.doc.spans[i].start < ln.end; i++ {
-		r := run{span: l.doc.spans[i]}
-		r.extent = extent{max(r.start, ln.start), min(r.end, ln.end)}
-		r.font = r.format.font(ln.size)
-		r.x, r.width = x+r.pad(), r.font.Width(l.doc.text[r.start:r.end])
-		x = r.x + r.width + r.pad()
-		runs = append(runs, r)
+	for i, r := range runs {
+		runs[i].x = x + r.pad()
+		x += r.width + 2*r.pad()
 	}
 	shift := ln.align * (ln.x + ln.width - x)
 	for i := range runs {
@@ -35,7 +45,7 @@ func (l *layout) runs(ln line) []run {
 
 // xOf returns where an offset falls in a run, or the nearer end of the run.
 func (l *layout) xOf(r run, offset int) float32 {
-	return r.x + r.font.Width(l.doc.text[r.start:min(max(offset, r.start), r.end)])
+	return r.x + r.font.X(l.doc.text[r.start:r.end], min(max(offset, r.start), r.end)-r.start)
 }
 
 // lineNear returns the line that is nearest to p, above or below counting for most.

@@ -24,6 +24,10 @@ type View struct {
 	OnLinkHover func(address string)
 	// OnSelect is called when the pointer starts a selection.
 	OnSelect func()
+	// OnTap is called for a click that neither follows a link nor selects.
+	OnTap func()
+	// OnMenu is called for a right click, with its place in the window.
+	OnMenu func(fyne.Position)
 
 	whole       *Document // if set by SetWhole
 	layout      *layout
@@ -169,6 +173,15 @@ func (v *View) Tapped(e *fyne.PointEvent) {
 		v.draw()
 	case t.link != "" && v.clicks <= 1 && v.OnLink != nil:
 		v.OnLink(t.link)
+	case v.anchor == v.caret && v.OnTap != nil:
+		v.OnTap()
+	}
+}
+
+// TappedSecondary implements [fyne.SecondaryTappable].
+func (v *View) TappedSecondary(e *fyne.PointEvent) {
+	if v.OnMenu != nil {
+		v.OnMenu(e.AbsolutePosition)
 	}
 }
 

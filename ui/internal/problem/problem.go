@@ -5,11 +5,12 @@ import (
 	"fyne.io/fyne/v2"
 
 	"buzz/core/fault"
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
 // New returns a page that explains err above the button for its next step.
 func New(err error, next *widgets.Button) fyne.CanvasObject {
 	what, advice := fault.Explain(err)
-	return widgets.Page(what, advice, widgets.Center(next))
+	return widgets.Page(say.Sentences(what), say.Sentences(advice), widgets.Center(next))
 }

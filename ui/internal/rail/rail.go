@@ -18,6 +18,7 @@ const tileSide = 40
 type Community struct {
 	Name     string
 	Current  bool
+	Unread   bool
 	Mentions int
 }
 
@@ -67,6 +68,10 @@ func (c Community) draw(tile *widgets.Pressable) {
 	if c.Mentions > 0 && !c.Current {
 		corner := widgets.Column(0, widgets.Row(0, widgets.Space(), widgets.NewCount(c.Mentions)))
 		face.Add(widgets.Inset(-5, -5, 0, 0, corner))
+	} else if c.Unread && !c.Current {
+		dot := widgets.NewFill(look.Text, nil)
+		dot.Radius = 3
+		face.Add(widgets.Inset(0, 0, 0, -8, widgets.Row(0, widgets.Sized(5, 8, dot))))
 	}
 	tile.SetContent(widgets.Sized(tileSide, tileSide, face))
 }

@@ -1,135 +1,135 @@
 package sidebar
 
 import (
-	"slices"
-
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/event"
+	"buzz/core/workspace"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/widgets"
 )
 
-const rowHeight = 28
+const rowHeight, headingGap = 28, 12
 
-// line is the content of a row: a mark, a name and whatever trails it.
-func line(mark fyne.CanvasObject, name string, style widgets.Style, trailing ...fyne.CanvasObject) fyne.CanvasObject {
-	const markWidth = 20
-	row := widgets.Row(6, widgets.Sized(markWidth, 0, mark), widgets.Grow(widgets.NewLabel(name, style)))
-	row.Objects = append(row.Objects, trailing...)
-	return widgets.Sized(0, rowHeight, widgets.Inset(0, 8, 0, 6, row))
+// A Row is one line of the sidebar.
+type Row struct {
+	Key     string // unique among the rows
+	Name    string
+	Icon    look.Icon        // unless it has a Person, or is a Heading
+	Person  workspace.Person // whose avatar it has
+	Heading bool
+	Folded  bool   // of a heading: only the rows below it that need attention are shown
+	Add     string // of a heading: the name of its + button, if it has one
+
+	Current, Unread, Failed bool
+	Count                   int
+	Note                    string // a word or two at the right
+	Marks                   [3]look.Icon
+	Presence                event.Presence
 }
 
-// A Channel is a channel that the user is in.
-type Channel struct {
-	ID       event.ChannelID
-	Name     string
-	Private  bool
-	Current  bool
-	Unread   bool
-	Mentions int
+// An Entry is a Row with what it does. A callback is given the widget to put a menu beside.
+type Entry struct {
+	Row
+	OnTapped, OnMenu func(anchor fyne.CanvasObject)
+	OnAdd            func()
 }
 
-func (c Channel) key() event.ChannelID { return c.ID }
-
-func (c Channel) draw(button *widgets.Pressable) {
-	style := widgets.Muted
-	if c.Unread || c.Current {
-		style = widgets.Strong
-	}
-	button.Fill = look.None
-	if c.Current {
-		button.Fill = look.Selected
-	}
-	var count []fyne.CanvasObject
-	if c.Mentions > 0 {
-		count = append(count, widgets.NewCount(c.Mentions))
-	}
-	button.SetContent(line(widgets.NewIcon(look.ChannelIcon(c.Private), style.Role), c.Name, style, count...))
-}
-
-// An Agent is an agent of the community.
-type Agent struct {
-	Key    event.PubKey
-	Name   string
-	State  string // a word or two
-	Failed bool
-}
-
-func (a Agent) key() event.PubKey { return a.Key }
-
-func (a Agent) draw(button *widgets.Pressable) {
-	state := widgets.Caption
-	if a.Failed {
-		state.Role = look.Bad
-	}
-	avatar := widgets.NewAvatar(a.Name, string(a.Key), true, 20)
-	button.SetContent(line(avatar, a.Name, widgets.Muted, widgets.NewLabel(a.State, state)))
-}
-
-// An item is the value behind a row.
-type item[K comparable] interface {
-	comparable
-	key() K
-	draw(*widgets.Pressable)
-}
-
-// rows keeps one button for each key, so that the focus and the pointer stay
-// where they are when the list changes. A button out of view is empty, because
-// Fyne measures and draws whatever it has, in every frame.
-type rows[K comparable, V item[K]] struct {
-	column   *fyne.Container
-	list     []*row[V]
-	byKey    map[K]*row[V]
-	scroll   *widgets.Scroll
-	onTapped func(K, fyne.CanvasObject)
-}
-
-type row[V any] struct {
-	value  V
+// A row keeps its button for as long as its key is listed, so that the focus
+// and the pointer stay where they are when the list changes. A button out of
+// view is empty, because Fyne measures and draws whatever it has, in every frame.
+type row struct {
+	Entry
 	button *widgets.Pressable
-	drawn  bool // the button shows value
+	object fyne.CanvasObject // around button
+	drawn  bool              // the button shows Row
 }
 
-func newRows[K comparable, V item[K]](scroll *widgets.Scroll, onTapped func(K, fyne.CanvasObject)) *rows[K, V] {
-	return &rows[K, V]{column: widgets.Column(0), scroll: scroll, onTapped: onTapped}
+func (v *View) newRow(heading bool) *row {
+	r := &row{}
+	r.button = widgets.NewPressable(vacancy(), func() { r.OnTapped(r.button) })
+	r.button.OnFocused = func() { v.scroll.Reveal(r.button) }
+	r.button.OnMenu = func() {
+		if r.OnMenu != nil {
+			r.OnMenu(r.button)
+		}
+	}
+	if r.object = r.button; heading {
+		r.object = widgets.Inset(headingGap, 0, 0, 0, r.button)
+	}
+	return r
 }
 
 func vacancy() fyne.CanvasObject { return widgets.Sized(1, rowHeight, widgets.Space()) }
 
-// set takes values, and reports whether rows came, went or changed places.
-func (r *rows[K, V]) set(values []V) (moved bool) {
-	list, byKey, buttons := make([]*row[V], len(values)), make(map[K]*row[V], len(values)), make([]fyne.CanvasObject, len(values))
-	for i, value := range values {
-		it := r.byKey[value.key()]
-		if it == nil {
-			it = &row[V]{}
-			it.button = widgets.NewPressable(vacancy(), func() { r.onTapped(value.key(), it.button) })
-			it.button.OnFocused = func() { r.scroll.Reveal(it.button) }
-		}
-		if it.value != value && it.drawn {
-			value.draw(it.button)
-		}
-		it.value, list[i], byKey[value.key()], buttons[i] = value, it, it, it.button
+func (v *View) draw(r *row) {
+	if r.button.Fill = look.None; r.Current {
+		r.button.Fill = look.Selected
 	}
-	moved = !slices.Equal(buttons, r.column.Objects)
-	r.list, r.byKey, r.column.Objects = list, byKey, buttons
-	return moved
+	if r.Heading {
+		r.button.SetContent(r.heading())
+		return
+	}
+	style := widgets.Muted
+	if r.Unread || r.Current {
+		style = widgets.Strong
+	}
+	var mark fyne.CanvasObject = widgets.NewIcon(r.Icon, style.Role)
+	if r.Person.Key != "" {
+		mark = v.avatar(r.Person, 20)
+	}
+	line := widgets.Row(6, widgets.Sized(20, 0, mark), widgets.Grow(widgets.NewLabel(r.Name, style)))
+	add := func(o fyne.CanvasObject) { line.Objects = append(line.Objects, o) }
+	for _, icon := range r.Marks {
+		if icon != look.NoIcon {
+			small := widgets.NewIcon(icon, look.Dim)
+			small.Side = 13
+			add(small)
+		}
+	}
+	if note := widgets.Caption; r.Note != "" {
+		if r.Failed {
+			note.Role = look.Bad
+		}
+		add(widgets.NewLabel(r.Note, note))
+	}
+	if r.Count > 0 {
+		add(widgets.NewCount(r.Count))
+	} else if r.Presence == event.Online || r.Presence == event.Away {
+		add(widgets.NewDot(r.Presence == event.Online))
+	}
+	r.button.Tooltip = map[event.Presence]string{event.Online: lang.L("Online"), event.Away: lang.L("Away")}[r.Presence]
+	r.button.SetContent(widgets.Sized(0, rowHeight, widgets.Inset(0, 8, 0, 6, line)))
 }
 
-// draw fills the buttons that have come into view, and empties those that have left it.
-func (r *rows[K, V]) draw() {
-	top, bottom := r.scroll.InView()
-	for i, it := range r.list {
-		y := r.column.Position().Y + float32(i)*rowHeight
-		switch inView := y < bottom && y+rowHeight > top; {
-		case inView == it.drawn:
+func (r *row) heading() fyne.CanvasObject {
+	line := widgets.Row(4, widgets.Grow(widgets.NewLabel(r.Name, widgets.Legend.In(look.Dim))))
+	if r.Folded {
+		line.Objects = append(line.Objects, widgets.NewIcon(look.IconChevronRight, look.Dim))
+	}
+	if r.Add != "" {
+		line.Objects = append(line.Objects, widgets.NewIconButton(look.IconPlus, r.Add, func() { r.OnAdd() }).Small())
+	}
+	return widgets.Sized(0, rowHeight, widgets.Inset(0, 5, 0, 8, line))
+}
+
+// drawRows fills the buttons that have come into view, and empties those that have left it.
+func (v *View) drawRows() {
+	top, bottom := v.scroll.InView()
+	var y float32
+	for _, r := range v.rows {
+		if y += rowHeight; r.Heading {
+			y += headingGap
+		}
+		switch inView := y-rowHeight < bottom && y > top; {
+		case inView == r.drawn:
 		case inView:
-			it.drawn = true
-			it.value.draw(it.button)
+			r.drawn = true
+			v.draw(r)
 		default:
-			it.drawn = false
-			it.button.SetContent(vacancy())
+			r.drawn = false
+			r.button.SetContent(vacancy())
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"fyne.io/fyne/v2/lang"
 
+	"buzz/ui/internal/say"
 	"buzz/ui/internal/widgets"
 )
 
@@ -124,7 +125,7 @@ func (j *Job) Running() bool { return j.cancel != nil }
 
 // Fail shows err, for input that is refused before any work starts.
 func (j *Job) Fail(err error) {
-	j.Notice.Offer(widgets.Failure, widgets.Explain(err), lang.L("Retry"), j.Retry)
+	j.Notice.Offer(widgets.Failure, say.Error(err), lang.L("Retry"), j.Retry)
 	j.relayout()
 }
 

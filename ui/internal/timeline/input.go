@@ -18,6 +18,9 @@ func (l *List[T]) Scrolled(e *fyne.ScrollEvent) {
 
 // TypedKey implements [fyne.Focusable].
 func (l *List[T]) TypedKey(e *fyne.KeyEvent) {
+	if l.TakeKey != nil && l.TakeKey(e.Name) {
+		return
+	}
 	switch e.Name {
 	case fyne.KeyUp:
 		l.ScrollBy(-lineStep)
@@ -28,7 +31,7 @@ func (l *List[T]) TypedKey(e *fyne.KeyEvent) {
 	case fyne.KeyPageDown:
 		l.Page(1)
 	case fyne.KeyHome:
-		l.moveTo(place{})
+		l.ScrollToStart()
 	case fyne.KeyEnd:
 		l.ScrollToEnd()
 	default:
@@ -53,7 +56,13 @@ func (l *List[T]) TypedShortcut(s fyne.Shortcut) {
 }
 
 // FocusGained implements [fyne.Focusable].
-func (l *List[T]) FocusGained() { l.bar.setFocused(true) }
+func (l *List[T]) FocusGained() { l.setFocused(true) }
 
 // FocusLost implements [fyne.Focusable].
-func (l *List[T]) FocusLost() { l.bar.setFocused(false) }
+func (l *List[T]) FocusLost() { l.setFocused(false) }
+
+func (l *List[T]) setFocused(focused bool) {
+	if l.bar.setFocused(focused); l.OnFocus != nil {
+		l.OnFocus(focused)
+	}
+}

@@ -59,7 +59,7 @@ func (l *List[T]) firstInView() place {
 		first = l.settle(end)
 		// The last row of a window is not the end: rows that are added after
 		// it must not pull the view along.
-		l.following = !l.content.MoreBelow
+		l.following = !l.content.MoreBelow && !l.Steady
 	}
 	if l.TopAligned {
 		first.y = min(first.y, 0)

@@ -49,11 +49,17 @@ type List[T any] struct {
 	// TopAligned puts content that is shorter than the list at the top rather
 	// than at the bottom.
 	TopAligned bool
+	// Steady keeps the list from following its end.
+	Steady bool
 	// OnNearTop and OnNearBottom ask for more items. Each is called at most
 	// once for one Content, and must not call the list before it returns.
 	OnNearTop, OnNearBottom func()
 	// OnMoved is called after rows may have changed places.
 	OnMoved func()
+	// OnFocus is told when the keyboard comes and goes.
+	OnFocus func(focused bool)
+	// TakeKey is offered each key first, and reports whether it used it.
+	TakeKey func(fyne.KeyName) bool
 	// OnKey, OnRune and OnShortcut get the input that the focused list does not use.
 	OnKey      func(*fyne.KeyEvent)
 	OnRune     func(rune)
@@ -134,6 +140,27 @@ func (l *List[T]) ScrollTo(key string) bool {
 	}
 	return ok
 }
+
+// ScrollToStart shows the first item.
+func (l *List[T]) ScrollToStart() { l.moveTo(place{}) }
+
+// Reveal scrolls as little as it takes to show an item, or at least its top.
+func (l *List[T]) Reveal(key string) {
+	i, ok := l.index[key]
+	if !ok || len(l.shown) == 0 {
+		return
+	}
+	lowest := max(l.Size().Height-l.height(i), 0)
+	switch first, last := l.shown[0], l.shown[len(l.shown)-1]; {
+	case i < first.index, i == first.index && first.y < 0:
+		l.moveTo(place{i, 0})
+	case i > last.index, i == last.index && last.y > lowest:
+		l.moveTo(place{i, lowest})
+	}
+}
+
+// Items returns what the list was last given.
+func (l *List[T]) Items() []Item[T] { return l.content.Items }
 
 // ScrollToEnd shows the last item and follows those that come after it.
 func (l *List[T]) ScrollToEnd() {

@@ -3,7 +3,9 @@
 package typeset
 
 import (
+	"cmp"
 	"iter"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -22,16 +24,80 @@ type Font struct {
 // Width returns the width of s as Fyne draws it. It shapes the text, which is
 // slow: use it for what is in view, and a [Ruler] for the rest.
 func (f Font) Width(s string) float32 {
+	if isPlain(s) {
+		return f.shaped(s)
+	}
+	var width float32
+	for _, p := range pieces(s) {
+		width += f.pieceWidth(s, p)
+	}
+	return width
+}
+
+func (f Font) shaped(s string) float32 {
 	if s == "" {
 		return 0
 	}
-	return fyne.MeasureText(Drawn(s), f.Size, f.Style).Width
+	return fyne.MeasureText(drawn(s), f.Size, f.Style).Width
 }
 
-// Drawn returns s as it must be given to a canvas.Text: a tab is four spaces
-// wide wherever it stands.
-func Drawn(s string) string {
+func (f Font) pieceWidth(line string, p piece) float32 {
+	if p.picture {
+		return f.pictureSide() + 2
+	}
+	return f.shaped(p.text(line))
+}
+
+func (f Font) pictureSide() float32 { return float32(int(f.Size * 1.3)) }
+
+// drawn returns s as it must be given to a canvas.Text: a tab is four spaces
+// wide wherever it stands, and the marks that steer direction have done so.
+func drawn(s string) string {
+	if !isPlain(s) {
+		s = strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Bidi_Control, r) {
+				return -1
+			}
+			return r
+		}, s)
+	}
 	return strings.ReplaceAll(s, "\t", "    ")
+}
+
+// X returns how far from the left of line the boundary at offset is drawn.
+func (f Font) X(line string, offset int) (x float32) {
+	if isPlain(line) {
+		return f.shaped(line[:offset])
+	}
+	for _, p := range pieces(line) {
+		width := f.pieceWidth(line, p)
+		if p.Start < offset && offset <= p.End || offset == 0 && p.Start == 0 {
+			part := width
+			if offset < p.End {
+				part = f.shaped(line[p.Start:offset])
+			}
+			if p.RightToLeft {
+				part = width - part
+			}
+			return x + part
+		}
+		x += width
+	}
+	return x
+}
+
+// Missing reports whether text has Chinese, Japanese or Korean in it that no font on this computer can draw.
+func Missing(text string) bool {
+	i := strings.IndexFunc(text, func(r rune) bool {
+		return r > 0x2e80 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+	})
+	if i < 0 {
+		return false
+	}
+	const unassigned = "\u0378"
+	r, _ := utf8.DecodeRuneInString(text[i:])
+	font := Font{Size: 100}
+	return font.shaped(string(r)) == font.shaped(unassigned)
 }
 
 // Baseline returns the distance from the top of drawn text to its baseline.
@@ -45,6 +111,10 @@ func (f Font) OffsetAt(s string, x float32) int {
 	bounds := []int{0}
 	for offset, cluster := range Clusters(s) {
 		bounds = append(bounds, offset+len(cluster))
+	}
+	if strings.ContainsFunc(s, isRightToLeft) {
+		distance := func(offset int) float32 { at := f.X(s, offset); return max(at-x, x-at) }
+		return slices.MinFunc(bounds, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
 	}
 	return bounds[sort.Search(len(bounds)-1, func(i int) bool {
 		return (f.Width(s[:bounds[i]])+f.Width(s[:bounds[i+1]]))/2 > x

@@ -3,9 +3,12 @@ package typeset
 import (
 	"image/color"
 	"math"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+
+	"buzz/ui/internal/emoji"
 )
 
 // A Sheet is a drawing of text and rectangles that reuses its objects from
@@ -13,24 +16,57 @@ import (
 type Sheet struct {
 	Objects []fyne.CanvasObject // from back to front
 
-	texts                []*canvas.Text
-	rects                []*canvas.Rectangle
-	usedTexts, usedRects int
+	texts                              []*canvas.Text
+	rects                              []*canvas.Rectangle
+	pictures                           []*canvas.Image
+	usedTexts, usedRects, usedPictures int
 }
 
 // Clear starts a new drawing.
 func (s *Sheet) Clear() {
-	s.Objects, s.usedTexts, s.usedRects = s.Objects[:0], 0, 0
+	s.Objects, s.usedTexts, s.usedRects, s.usedPictures = s.Objects[:0], 0, 0, 0
 }
 
 // Text draws text that starts at x and stands on baseline.
 func (s *Sheet) Text(text string, font Font, c color.Color, x, baseline float32) {
+	if isPlain(text) {
+		s.letters(text, font, c, x, baseline)
+		return
+	}
+	for _, p := range pieces(text) {
+		if at := float32(math.Round(float64(x))); p.picture {
+			side := font.pictureSide()
+			s.Emoji(text[p.Start:p.End], at+1, baseline-float32(int(side*0.8)), side)
+		} else {
+			s.letters(p.text(text), font, c, at, baseline)
+		}
+		x += font.pieceWidth(text, p)
+	}
+}
+
+// Emoji draws a character of which emoji.Is holds.
+func (s *Sheet) Emoji(cluster string, x, y, side float32) {
+	if s.usedPictures == len(s.pictures) {
+		s.pictures = append(s.pictures, &canvas.Image{})
+	}
+	img := s.pictures[s.usedPictures]
+	s.usedPictures++
+	img.Move(fyne.NewPos(x, y))
+	if shown, _ := img.Image.(emoji.Picture); shown.Text != cluster || img.Size().Width != side {
+		img.Image = emoji.PictureOf(strings.Clone(cluster))
+		img.Resize(fyne.NewSquareSize(side))
+		img.Refresh()
+	}
+	s.Objects = append(s.Objects, img)
+}
+
+func (s *Sheet) letters(text string, font Font, c color.Color, x, baseline float32) {
 	if s.usedTexts == len(s.texts) {
 		s.texts = append(s.texts, &canvas.Text{})
 	}
 	t := s.texts[s.usedTexts]
 	s.usedTexts++
-	t.Text, t.TextSize, t.TextStyle, t.Color = Drawn(text), font.Size, font.Style, c
+	t.Text, t.TextSize, t.TextStyle, t.Color = drawn(text), font.Size, font.Style, c
 	// Fyne puts the baseline on the next whole pixel below the ascent.
 	t.Move(fyne.NewPos(x, baseline-float32(math.Ceil(float64(font.Baseline())))))
 	t.Resize(t.MinSize())

@@ -14,12 +14,13 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
 
+	"buzz/ui/internal/emoji"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
 )
 
-const patience = 30 * time.Second
+const patience = 6 * time.Second
 
 // A Window is the one window of a test app.
 type Window struct {
@@ -104,11 +105,19 @@ func (w *Window) Says(text string) bool { return strings.Contains(w.Text(), text
 func (w *Window) Text() string {
 	var words []string
 	w.walk(func(o fyne.CanvasObject, _ fyne.Position) {
-		if text, ok := o.(*canvas.Text); ok {
-			words = append(words, strings.Fields(text.Text)...)
-		}
+		words = append(words, strings.Fields(textOf(o))...)
 	})
 	return strings.Join(words, " ")
+}
+
+// Pictures returns how many pictures larger than an avatar are shown.
+func (w *Window) Pictures() (n int) {
+	w.walk(func(o fyne.CanvasObject, _ fyne.Position) {
+		if picture, ok := o.(*canvas.Image); ok && picture.Image != nil && o.Size().Width > 100 {
+			n++
+		}
+	})
+	return n
 }
 
 // walk visits what is visible in the top layer, with its place in the window.
@@ -142,35 +151,99 @@ func (w *Window) walk(visit func(fyne.CanvasObject, fyne.Position)) {
 // first place that shows it.
 func (w *Window) Click(name string) {
 	w.t.Helper()
-	var places []fyne.Position
-	w.Wait("“"+name+"” to click", func() bool {
+	w.tap(w.places(name)[0])
+}
+
+// ClickLast is Click for the last place that shows name.
+func (w *Window) ClickLast(name string) {
+	w.t.Helper()
+	places := w.places(name)
+	w.tap(places[len(places)-1])
+}
+
+// ClickContaining is Click for the first text of which part is a part.
+func (w *Window) ClickContaining(part string) {
+	w.t.Helper()
+	w.tap(w.find(part, strings.Contains)[0])
+}
+
+// Hover rests the pointer on the last place that shows name.
+func (w *Window) Hover(name string) {
+	w.t.Helper()
+	places := w.places(name)
+	test.MoveMouse(w.Canvas(), places[len(places)-1])
+}
+
+// Menu chooses item from the menu that a right click on the last place that shows name opens.
+func (w *Window) Menu(name, item string) {
+	w.t.Helper()
+	places := w.places(name)
+	var target fyne.SecondaryTappable
+	click := &fyne.PointEvent{AbsolutePosition: places[len(places)-1]}
+	w.walk(func(o fyne.CanvasObject, at fyne.Position) {
+		if s, ok := o.(fyne.SecondaryTappable); ok && covers(o, click.AbsolutePosition.Subtract(at)) {
+			target = s
+		}
+	})
+	if target == nil {
+		w.t.Fatalf("“%s” has no menu", name)
+	}
+	if target.TappedSecondary(click); item != "" {
+		w.Click(item)
+	}
+}
+
+func covers(o fyne.CanvasObject, p fyne.Position) bool {
+	return p.X >= 0 && p.Y >= 0 && p.X < o.Size().Width && p.Y < o.Size().Height
+}
+
+func (w *Window) places(name string) []fyne.Position {
+	w.t.Helper()
+	return w.find(name, func(shown, name string) bool { return shown == name })
+}
+
+func (w *Window) find(name string, matches func(shown, name string) bool) (places []fyne.Position) {
+	w.t.Helper()
+	w.Wait("“"+name+"” to point at", func() bool {
 		w.walk(func(o fyne.CanvasObject, at fyne.Position) {
-			if nameOf(o) == name {
+			if matches(strings.TrimSpace(nameOf(o)), name) {
 				places = append(places, at.AddXY(o.Size().Width/2, o.Size().Height/2))
 			}
 		})
 		return len(places) > 0
 	})
+	return places
+}
+
+func (w *Window) tap(place fyne.Position) {
 	// The test driver sends no MouseDown, by which a field takes the focus.
 	w.walk(func(o fyne.CanvasObject, at fyne.Position) {
-		p, size := places[0].Subtract(at), o.Size()
-		if field, ok := o.(*widgets.Field); ok && p.X >= 0 && p.Y >= 0 && p.X < size.Width && p.Y < size.Height {
+		if field, ok := o.(*widgets.Field); ok && covers(o, place.Subtract(at)) {
 			w.Canvas().Focus(field)
 		}
 	})
-	test.TapCanvas(w.Canvas(), places[0])
+	test.TapCanvas(w.Canvas(), place)
+}
+
+func textOf(o fyne.CanvasObject) string {
+	switch o := o.(type) {
+	case *canvas.Text:
+		return o.Text
+	case *canvas.Image:
+		picture, _ := o.Image.(emoji.Picture)
+		return picture.Text
+	}
+	return ""
 }
 
 func nameOf(o fyne.CanvasObject) string {
 	switch o := o.(type) {
-	case *canvas.Text:
-		return o.Text
 	case *widgets.Button:
 		return o.Tooltip
 	case *widgets.Pressable:
 		return o.Tooltip
 	}
-	return ""
+	return textOf(o)
 }
 
 // Type types text wherever the focus is. A tab or a newline is that key.

@@ -2,10 +2,14 @@ package welcome
 
 import (
 	"context"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
 
+	"buzz/core/identity"
+	"buzz/ui/internal/account"
+	"buzz/ui/internal/ask"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/widgets"
 )
@@ -15,6 +19,7 @@ type form struct {
 	heading, lead string
 	questions     []question
 	action, busy  string
+	changed       func() // if set, is told when the first answer changes
 	// work is called with the answers, in the order of the questions.
 	work func(ctx context.Context, answers []string) error
 }
@@ -23,10 +28,13 @@ type question struct {
 	legend  string
 	field   *widgets.Field
 	missing string // said when the field is left empty
+	// asked, if set, reports whether the other answers leave this one to be given.
+	asked  func() bool
+	beside fyne.CanvasObject // the field, or nil
 }
 
 func (v *View) askName() question {
-	return question{lang.L("Your name"), v.name, lang.L("Type your name first.")}
+	return question{legend: lang.L("Your name"), field: v.name, missing: lang.L("Type your name first.")}
 }
 
 func (v *View) showJoin(link, community string) {
@@ -46,7 +54,7 @@ func (v *View) showCreate() {
 	v.showForm(form{
 		heading: lang.L("Start your own"), lead: lang.L("It runs on this computer, and you choose who gets in."),
 		questions: []question{
-			{lang.L("Community name"), v.community, lang.L("Give the community a name first.")},
+			{legend: lang.L("Community name"), field: v.community, missing: lang.L("Give the community a name first.")},
 			v.askName(),
 		},
 		action: lang.L("Create community"), busy: lang.L("Setting things up…"),
@@ -57,41 +65,88 @@ func (v *View) showCreate() {
 }
 
 func (v *View) showRestore() {
+	open := widgets.NewButton(lang.L("Open a file…"), widgets.Outline, func() {
+		ask.Open(func(path string, err error) {
+			var text string
+			v.job.Run(lang.L("One moment…"), func(context.Context) error {
+				if err == nil {
+					text, err = account.Read(path)
+				}
+				return err
+			}, func() {
+				v.secret.With(strings.Join(strings.Fields(text), " "))
+				v.secret.OnSubmitted("")
+			})
+		})
+	})
 	v.showForm(form{
 		heading: lang.L("Use your account"), lead: lang.L("You keep your name, your channels and your history."),
 		questions: []question{
-			{lang.L("Secret key"), v.secret, lang.L("Paste your secret key first.")},
-			{lang.L("Invite link or community address"), v.link, lang.L("Paste an invite link or the community's address first.")},
+			{legend: lang.L("Your backup, a link from your other device, or a secret key"), field: v.secret, beside: open, missing: lang.L("Open your backup, or paste the link from your other device.")},
+			{legend: lang.L("Password or code"), field: v.password, missing: lang.L("Type the password or the code first."), asked: func() bool { return identity.Locked(v.secret.Text) }},
+			{legend: lang.L("Invite link or community address"), field: v.link, missing: lang.L("Paste an invite link or the community's address first."), asked: func() bool {
+				return v.secret.Text != "" && !account.Coded(v.secret.Text)
+			}},
 		},
 		action: lang.L("Sign in"), busy: lang.L("Signing in…"),
+		changed: func() {
+			if address := account.Address(v.secret.Text); address != "" {
+				v.link.SetText(address)
+			}
+		},
 		work: func(ctx context.Context, answers []string) error {
-			return v.actions.Restore(ctx, answers[1], answers[0])
+			secret, err := account.Open(answers[0], answers[1])
+			if err != nil {
+				return err
+			}
+			return v.actions.Restore(ctx, answers[2], secret)
 		},
 	})
 }
+
+func (q question) isAsked() bool { return q.asked == nil || q.asked() }
 
 func (v *View) showForm(f form) {
 	submit := func() {
 		var answers []string
 		for _, q := range f.questions {
-			if !v.filled(q.field, q.missing) {
+			if q.isAsked() && !v.filled(q.field, q.missing) {
 				return
 			}
-			answers = append(answers, q.field.Value())
+			if answers = append(answers, q.field.Value()); q.field == v.password { // in which a space counts
+				answers[len(answers)-1] = q.field.Text
+			}
 		}
 		v.job.Run(f.busy, func(ctx context.Context) error { return f.work(ctx, answers) }, v.OnDone)
 	}
 	body := widgets.Column(16)
 	for i, q := range f.questions {
-		body.Add(widgets.Labelled(q.legend, q.field))
+		control := widgets.Panes(8, widgets.Grow(q.field))
+		if q.beside != nil {
+			control.Add(q.beside)
+		}
+		body.Add(widgets.Labelled(q.legend, control))
+		q.field.OnChanged = nil
 		q.field.OnSubmitted = func(string) {
 			// Enter goes on to a question that is still open before it submits.
-			if next := i + 1; next < len(f.questions) && q.field.Value() != "" && f.questions[next].field.Value() == "" {
-				widgets.CanvasOf(q.field).Focus(f.questions[next].field)
-				return
+			for _, next := range f.questions[i+1:] {
+				if q.field.Value() != "" && next.isAsked() && next.field.Value() == "" {
+					widgets.CanvasOf(q.field).Focus(next.field)
+					return
+				}
 			}
 			submit()
 		}
+	}
+	if first := f.questions[0].field; f.changed != nil {
+		first.OnChanged = func(string) {
+			f.changed()
+			for i, q := range f.questions {
+				body.Objects[i].(*fyne.Container).Hidden = !q.isAsked()
+			}
+			v.Content.Refresh()
+		}
+		first.OnChanged("")
 	}
 	body.Add(v.job.Notice)
 	body.Add(widgets.Sized(0, look.ControlHeight, widgets.NewButton(f.action, widgets.Primary, submit)))

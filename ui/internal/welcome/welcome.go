@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/lang"
 
 	"buzz/core/fault"
+	"buzz/core/identity"
 	"buzz/ui/internal/look"
 	"buzz/ui/internal/task"
 	"buzz/ui/internal/widgets"
@@ -40,7 +41,7 @@ type View struct {
 	back    func()
 
 	// The fields outlive their pages, so that going back loses nothing.
-	link, name, community, secret *widgets.Field
+	link, name, community, secret, password *widgets.Field
 }
 
 // New returns a View. Put its Content in the window, then call Start.
@@ -51,7 +52,8 @@ func New(runner *task.Runner, actions Actions) *View {
 		link:      widgets.NewField("https://…/invite/…"),
 		name:      widgets.NewField(lang.L("As your team knows you")),
 		community: widgets.NewField(lang.L("Your team, company or project")),
-		secret:    widgets.NewSecretField(lang.L("Paste your secret key")),
+		secret:    widgets.NewSecretField(lang.L("Paste it here")),
+		password:  widgets.NewSecretField(""),
 	}
 	v.job = runner.NewJob(v.Content.Refresh)
 	return v
@@ -127,6 +129,12 @@ func (v *View) preview() {
 		return
 	}
 	link, community := v.link.Value(), ""
+	if identity.Locked(link) {
+		v.link.SetText("")
+		v.secret.With(link)
+		v.showRestore()
+		return
+	}
 	v.job.Run(lang.L("Checking the invite…"), func(ctx context.Context) (err error) {
 		community, err = v.actions.Preview(ctx, link)
 		return err

@@ -80,6 +80,15 @@ func NewCard(fill look.Role, content fyne.CanvasObject) *Box {
 // layout stretches it.
 func NewDivider() *Box { return NewFill(look.Line, nil) }
 
+// SetContent replaces the content of a Box that has some.
+func (b *Box) SetContent(content fyne.CanvasObject) {
+	b.layers.Objects[1] = content
+	b.Refresh()
+}
+
+// Quote sets off a text of someone else's.
+func Quote(text string) *Box { return NewCard(look.Card, Pad(10, 12, NewParagraph(text, Body))) }
+
 // HeightFor implements Wrapper.
 func (b *Box) HeightFor(width float32) float32 { return HeightFor(b.layers, width) }
 
@@ -105,4 +114,13 @@ func NewTag(text string, role look.Role) *Box {
 	b := NewFill(look.None, Pad(0, 5, NewLabel(text, Style{Role: role, Size: look.SizeTiny, Bold: true})))
 	b.Border, b.Radius = role, 4
 	return b
+}
+
+// NewDot returns the mark of someone who is present: filled if they are at their desk, and otherwise a ring.
+func NewDot(filled bool) fyne.CanvasObject {
+	b := NewFill(look.None, nil)
+	if b.Border, b.Radius = look.Good, 4; filled {
+		b.Fill = look.Good
+	}
+	return Sized(12, 8, Center(Sized(8, 8, b)))
 }

@@ -15,6 +15,7 @@ const (
 	Primary      // the one action that a screen is for
 	Quiet        // no outline, dim text
 	Link         // reads as a link in the text around it
+	Danger       // destroys something
 )
 
 // A Button is a Pressable with a text, an icon or both.
@@ -86,6 +87,8 @@ func (b *Button) restyle() {
 		b.Border = look.Line
 	case Primary:
 		b.Fill, style.Role, style.Bold = look.Accent, look.OnAccent, true
+	case Danger:
+		b.Fill, b.Border, style.Role, style.Bold = look.BadWash, look.Bad, look.Bad, true
 	case Quiet:
 		style.Role = look.Dim
 	case Link:

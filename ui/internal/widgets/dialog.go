@@ -12,6 +12,8 @@ import (
 type Dialog struct {
 	// OnClosed, if set, is told when the dialog has closed, for any reason.
 	OnClosed func()
+	// OnKey, if set, gets the keys that no control uses.
+	OnKey func(*fyne.KeyEvent)
 
 	overlay *overlay
 }
@@ -19,13 +21,18 @@ type Dialog struct {
 // NewDialog returns a dialog of a width. The footer is a Row, and is left out
 // if it would be empty.
 func NewDialog(title string, width float32, body fyne.CanvasObject, footer ...fyne.CanvasObject) *Dialog {
+	return NewFrame(title, width, NewScroll(Inset(20, 24, 24, 24, body)), footer...)
+}
+
+// NewFrame is NewDialog for a body that sees to its own margins and scrolling.
+func NewFrame(title string, width float32, body fyne.CanvasObject, footer ...fyne.CanvasObject) *Dialog {
 	const margin = 16
 	d := &Dialog{}
 	cross := NewIconButton(look.IconX, lang.L("Close"), d.Close)
 	parts := Column(0,
 		Sized(0, look.HeaderHeight, Inset(0, 14, 0, 24, Row(8, Grow(NewLabel(title, Title)), cross))),
 		NewDivider(),
-		Grow(NewScroll(Inset(20, 24, 24, 24, body))),
+		Grow(body),
 	)
 	if len(footer) > 0 {
 		parts.Objects = append(parts.Objects, NewDivider(), Pad(14, 24, Row(8, footer...)))
@@ -40,11 +47,34 @@ func NewDialog(title string, width float32, body fyne.CanvasObject, footer ...fy
 	return d
 }
 
+// NewPopup returns a dialog with no frame of its own: content of a size beside
+// anchor, or near the top of the window if that is nil. A click elsewhere closes it.
+func NewPopup(anchor fyne.CanvasObject, width float32, content fyne.CanvasObject) *Dialog {
+	panel := NewCard(look.Background, content)
+	d := &Dialog{overlay: newOverlay(map[bool]look.Role{true: look.Scrim}[anchor == nil], panel)}
+	var at *fyne.Position // kept, as the anchor may go once it is no longer hovered
+	d.overlay.onTapOutside = d.Close
+	d.overlay.bounds = func(window fyne.Size) (fyne.Position, fyne.Size) {
+		w := min(width, window.Width-2*edgeGap)
+		size := fyne.NewSize(w, min(panel.HeightFor(w), window.Height-2*edgeGap))
+		if anchor == nil {
+			return inside(fyne.NewPos(centred(w, window.Width), float32(int(window.Height/8))), size, window), size
+		}
+		if at == nil {
+			at = new(beside(anchor, size, 0, CanvasOf(anchor).Size()))
+		}
+		return inside(*at, size, window), size
+	}
+	return d
+}
+
 // Show opens the dialog on c, with the keyboard in first unless that is nil.
 func (d *Dialog) Show(c fyne.Canvas, first fyne.Focusable) {
 	d.overlay.open(c, func(key *fyne.KeyEvent) {
 		if key.Name == fyne.KeyEscape {
 			d.Close()
+		} else if d.OnKey != nil {
+			d.OnKey(key)
 		}
 	})
 	d.Focus(first)

@@ -2,6 +2,7 @@ package widgets
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -12,7 +13,11 @@ import (
 
 // A Field takes text. Tab leaves it, and Esc and the app's shortcuts pass
 // through it to the window.
-type Field struct{ widget.Entry }
+type Field struct {
+	widget.Entry
+	// TakeKey, if set, is offered each key first, and reports whether it used it.
+	TakeKey func(fyne.KeyName) bool
+}
 
 // NewField returns a field of one line, in which Enter calls OnSubmitted.
 func NewField(placeholder string) *Field {
@@ -37,6 +42,15 @@ func NewTextArea(placeholder string, rows int) *Field {
 	return f
 }
 
+// With fills the field, with the caret at the end, and returns it.
+func (f *Field) With(text string) *Field {
+	f.SetText(text)
+	if !f.MultiLine {
+		f.CursorColumn = utf8.RuneCountInString(text)
+	}
+	return f
+}
+
 // Value returns the text without the space and byte order marks that pasting
 // leaves around it.
 func (f *Field) Value() string {
@@ -54,11 +68,13 @@ func (f *Field) AcceptsTab() bool { return false }
 
 // TypedKey implements fyne.Focusable.
 func (f *Field) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyEscape {
+	switch {
+	case f.TakeKey != nil && f.TakeKey(key.Name):
+	case key.Name == fyne.KeyEscape, key.Name == fyne.KeyF6:
 		ForwardKey(f, key)
-		return
+	default:
+		f.Entry.TypedKey(key)
 	}
-	f.Entry.TypedKey(key)
 }
 
 // TypedShortcut implements fyne.Shortcutable.

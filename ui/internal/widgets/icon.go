@@ -49,6 +49,7 @@ type Avatar struct {
 	name, seed string
 	agent      bool
 	side       float32
+	picture    image.Image
 }
 
 // NewAvatar returns an avatar that is side units square. The seed, usually
@@ -62,7 +63,18 @@ func NewAvatar(name, seed string, agent bool, side float32) *Avatar {
 // Set makes the avatar stand for another member.
 func (a *Avatar) Set(name, seed string, agent bool) {
 	if name != a.name || seed != a.seed || agent != a.agent {
-		a.name, a.seed, a.agent = name, seed, agent
+		a.name, a.seed, a.agent, a.picture = name, seed, agent, nil
+		a.Refresh()
+	}
+}
+
+// Seed returns what identifies the member whom a stands for.
+func (a *Avatar) Seed() string { return a.seed }
+
+// SetPicture shows a square picture in the place of the initial, or the initial again.
+func (a *Avatar) SetPicture(picture image.Image) {
+	if picture != a.picture {
+		a.picture = picture
 		a.Refresh()
 	}
 }
@@ -74,13 +86,15 @@ func (a *Avatar) CreateRenderer() fyne.WidgetRenderer {
 	initial := NewLabel("", Style{Role: look.OnAvatar, Size: size, Bold: true}.Centered())
 	bot := NewIcon(look.IconBot, look.OnAvatar)
 	bot.Side = min(look.IconSize+2, a.side-6)
-	layers := container.New(frame{width: a.side, height: a.side}, shape, initial, bot)
+	photo := &canvas.Image{}
+	layers := container.New(frame{width: a.side, height: a.side}, shape, initial, bot, photo)
 	return newPainted(Center(layers), func() {
 		shape.FillColor, shape.CornerRadius = look.AvatarColor(a.seed, a.agent), a.side/2
 		if a.agent {
 			shape.CornerRadius = a.side / 4
 		}
 		initial.Text, initial.Hidden, bot.Hidden = Initials(a.name, 1), a.agent, !a.agent
+		photo.Image, photo.Hidden, photo.CornerRadius = a.picture, a.picture == nil, shape.CornerRadius
 	})
 }
 

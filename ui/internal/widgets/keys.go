@@ -1,6 +1,9 @@
 package widgets
 
-import "fyne.io/fyne/v2"
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+)
 
 // CanvasOf returns the canvas that shows o. The app has one window, which
 // stands in while o has not been drawn yet. It is nil if there is no window.
@@ -30,4 +33,10 @@ func ForwardShortcut(o fyne.CanvasObject, shortcut fyne.Shortcut) {
 	if c, ok := CanvasOf(o).(fyne.Shortcutable); ok {
 		c.TypedShortcut(shortcut)
 	}
+}
+
+// ShiftHeld reports whether a Shift key is down. Fyne makes no shortcut of Shift and a key.
+func ShiftHeld() bool {
+	driver, ok := fyne.CurrentApp().Driver().(desktop.Driver)
+	return ok && driver.CurrentKeyModifiers()&fyne.KeyModifierShift != 0
 }

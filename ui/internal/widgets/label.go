@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"buzz/ui/internal/look"
+	"buzz/ui/internal/typeset"
 )
 
 // A Style is how a Label draws its text.
@@ -45,7 +46,11 @@ func (s Style) Centered() Style {
 }
 
 func (s Style) width(text string) float32 {
-	return float32(math.Ceil(float64(fyne.MeasureText(text, s.Size, fyne.TextStyle{Bold: s.Bold}).Width)))
+	return float32(math.Ceil(float64(s.font().Width(text))))
+}
+
+func (s Style) font() typeset.Font {
+	return typeset.Font{Size: s.Size, Style: fyne.TextStyle{Bold: s.Bold}}
 }
 
 // fitting returns the length of the longest start of text that fits in width
@@ -115,7 +120,11 @@ func (l *Label) SetText(text string) {
 	}
 }
 
-func (l *Label) oneLine() string { return strings.Join(strings.Fields(l.Text), " ") }
+// oneLine leaves out what no window is wide enough for, as measuring it would be slow.
+func (l *Label) oneLine() string {
+	const most = 1000
+	return strings.Join(strings.Fields(strings.ToValidUTF8(l.Text[:min(len(l.Text), most)], "")), " ")
+}
 
 func (l *Label) lines(width float32) []string {
 	if l.wraps && width > 0 {
@@ -146,7 +155,7 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 
 type labelRenderer struct {
 	label *Label
-	lines []fyne.CanvasObject
+	sheet typeset.Sheet
 	min   fyne.Size // kept, because Fyne asks at every frame
 }
 
@@ -158,28 +167,24 @@ func (r *labelRenderer) Layout(size fyne.Size) {
 	if !l.wraps {
 		r.min.Width = l.Style.width(l.oneLine())
 	}
-	for len(r.lines) < len(lines) {
-		r.lines = append(r.lines, &canvas.Text{})
-	}
-	r.lines = r.lines[:len(lines)]
+	font := l.Style.font()
+	height := fyne.MeasureText("x", font.Size, font.Style).Height
+	baseline := centred(r.min.Height, size.Height) + centred(height, step) + float32(math.Ceil(float64(font.Baseline())))
+	r.sheet.Clear()
 	for i, line := range lines {
-		t := r.lines[i].(*canvas.Text)
-		t.Text, t.Color, t.TextSize, t.TextStyle.Bold = line, look.Color(l.Style.Role), l.Style.Size, l.Style.Bold
-		s := t.MinSize()
 		var x float32
 		switch l.Style.Align {
 		case fyne.TextAlignCenter:
-			x = centred(s.Width, size.Width+1)
+			x = centred(font.Width(line), size.Width+1)
 		case fyne.TextAlignTrailing:
 			x = size.Width - l.Style.width(line)
 		}
-		place(t, x, centred(r.min.Height, size.Height)+float32(i)*step+centred(s.Height, step), s.Width, s.Height)
-		t.Refresh()
+		r.sheet.Text(line, font, look.Color(l.Style.Role), x, baseline+float32(i)*step)
 	}
 }
 
 func (r *labelRenderer) MinSize() fyne.Size           { return r.min }
-func (r *labelRenderer) Objects() []fyne.CanvasObject { return r.lines }
+func (r *labelRenderer) Objects() []fyne.CanvasObject { return r.sheet.Objects }
 func (r *labelRenderer) Destroy()                     {}
 
 func (r *labelRenderer) Refresh() {

@@ -1,12 +1,10 @@
 package widgets
 
 import (
-	"strings"
-
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/widget"
 
-	"buzz/core/fault"
 	"buzz/ui/internal/look"
 )
 
@@ -37,10 +35,10 @@ var tones = map[Tone]struct {
 // action. It is hidden until Set.
 type Notice struct {
 	widget.BaseWidget
-	box    *Box
-	icon   *Icon
-	text   *Label
-	action *Button
+	box           *Box
+	icon          *Icon
+	text          *Label
+	action, cross *Button
 }
 
 // NewNotice returns a notice in the shape of a card, for forms.
@@ -59,12 +57,13 @@ func NewBanner() *Notice {
 
 func newNotice() *Notice {
 	n := &Notice{icon: NewIcon(look.NoIcon, look.Dim), text: NewParagraph("", Body), action: NewButton("", Link, nil)}
+	n.cross = NewIconButton(look.IconX, lang.L("Dismiss"), nil).Small()
 	n.Hidden = true
 	n.ExtendBaseWidget(n)
 	return n
 }
 
-func (n *Notice) row() fyne.CanvasObject { return Row(9, n.icon, Grow(n.text), n.action) }
+func (n *Notice) row() fyne.CanvasObject { return Row(9, n.icon, Grow(n.text), n.action, n.cross) }
 
 // Set shows text, with no action.
 func (n *Notice) Set(tone Tone, text string) { n.Offer(tone, text, "", nil) }
@@ -75,7 +74,13 @@ func (n *Notice) Offer(tone Tone, text, action string, onAction func()) {
 	n.icon.Icon, n.icon.Role, n.box.Fill, n.text.Text = t.icon, t.role, t.fill, text
 	n.action.OnTapped, n.action.Hidden = onAction, onAction == nil
 	n.action.SetText(action)
-	n.Hidden = false
+	n.Hidden, n.cross.Hidden = false, true
+	n.Refresh()
+}
+
+// AllowClosing adds a cross to what was last offered.
+func (n *Notice) AllowClosing(onClose func()) {
+	n.cross.OnTapped, n.cross.Hidden = onClose, false
 	n.Refresh()
 }
 
@@ -84,9 +89,3 @@ func (n *Notice) HeightFor(width float32) float32 { return n.box.HeightFor(width
 
 // CreateRenderer implements fyne.Widget.
 func (n *Notice) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(n.box) }
-
-// Explain words err for a Notice: what happened, then the next step.
-func Explain(err error) string {
-	what, next := fault.Explain(err)
-	return strings.TrimSpace(what + " " + next)
-}

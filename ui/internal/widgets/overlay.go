@@ -84,3 +84,14 @@ func (o *overlay) close() {
 		below.FocusGained()
 	}
 }
+
+// CloseOverlays takes away every dialog and menu on c, as the page below them is going.
+func CloseOverlays(c fyne.Canvas) {
+	for top := c.Overlays().Top(); top != nil; top = c.Overlays().Top() {
+		if ours, ok := top.(*overlay); ok {
+			ours.close()
+		} else {
+			c.Overlays().Remove(top)
+		}
+	}
+}

@@ -21,6 +21,8 @@ type Pressable struct {
 	OnTapped     func()
 	// OnFocused, if set, is told when the keyboard arrives.
 	OnFocused func()
+	// OnMenu, if set, is told of a right click.
+	OnMenu func()
 
 	self             fyne.Widget // the outermost widget, which the canvas knows
 	shape, highlight *canvas.Rectangle
@@ -80,6 +82,13 @@ func (p *Pressable) Tapped(*fyne.PointEvent) {
 	hideTooltip()
 	if p.OnTapped != nil && !p.Disabled() {
 		p.OnTapped()
+	}
+}
+
+// TappedSecondary implements fyne.SecondaryTappable.
+func (p *Pressable) TappedSecondary(*fyne.PointEvent) {
+	if p.OnMenu != nil {
+		p.OnMenu()
 	}
 }
 

@@ -63,11 +63,17 @@ func hideTooltip() {
 // beside returns where something of a size goes: below anchor, or above it
 // when there is no room, shifted by dx and kept inside the window.
 func beside(anchor fyne.CanvasObject, size fyne.Size, dx float32, window fyne.Size) fyne.Position {
-	const gap = 4
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject(anchor)
-	y := at.Y + anchor.Size().Height + gap
-	if y+size.Height > window.Height-gap {
-		y = at.Y - size.Height - gap
+	y := at.Y + anchor.Size().Height + edgeGap
+	if y+size.Height > window.Height-edgeGap && at.Y-size.Height >= 2*edgeGap {
+		y = at.Y - size.Height - edgeGap
 	}
-	return fyne.NewPos(max(gap, min(at.X+dx, window.Width-size.Width-gap)), max(gap, y))
+	return inside(fyne.NewPos(at.X+dx, y), size, window)
+}
+
+const edgeGap = 4
+
+// inside returns the place nearest to at where something of a size is wholly in the window.
+func inside(at fyne.Position, size, window fyne.Size) fyne.Position {
+	return fyne.NewPos(max(edgeGap, min(at.X, window.Width-size.Width-edgeGap)), max(edgeGap, min(at.Y, window.Height-size.Height-edgeGap)))
 }

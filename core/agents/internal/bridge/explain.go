@@ -70,9 +70,9 @@ func describe(rpc *acp.RequestError) string {
 
 func (h *Harness) notStarted(err error) error {
 	p := &fault.Problem{Class: fault.ErrUnavailable, Cause: err,
-		What: h.name + " could not be started.", Next: "Check that it runs in a terminal on the agent's computer."}
+		What: fmt.Sprintf("%s could not be started.", h.name), Next: "Check that it runs in a terminal on the agent's computer."}
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		p.Class, p.What = fault.ErrNotFound, h.name+" was not found on the agent's computer."
+		p.Class, p.What = fault.ErrNotFound, fmt.Sprintf("%s was not found on the agent's computer.", h.name)
 		p.Next = "Install it, or give its full path in the agent's command."
 	}
 	if h.cfg.BuiltIn {
@@ -99,7 +99,7 @@ func (h *Harness) notACP() error {
 }
 
 func (h *Harness) flooded() error {
-	return fault.New(fault.ErrUnavailable, h.name+" wrote more than Buzz can take, and was stopped.", "Ask for something shorter.")
+	return fault.New(fault.ErrUnavailable, fmt.Sprintf("%s wrote more than Buzz can take, and was stopped.", h.name), "Ask for something shorter.")
 }
 
 func (h *Harness) silent(limit time.Duration) error {

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -201,6 +202,6 @@ func (t *turn) decide(ctx context.Context, req acp.RequestPermissionRequest) (ac
 
 // ToolsMissing is the Problem of a harness that never started Buzz's tools.
 func (h *Harness) ToolsMissing() error {
-	return fault.New(fault.ErrUnavailable, h.name+" answered, but did not start Buzz's tools, so it could not search or read.",
+	return fault.New(fault.ErrUnavailable, fmt.Sprintf("%s answered, but did not start Buzz's tools, so it could not search or read.", h.name),
 		"Allow MCP servers in its settings.")
 }

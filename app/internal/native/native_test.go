@@ -1,0 +1,44 @@
+package native
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const hostile = `$(calc) "@ ]]></text><image src='x'/> & ` + "`whoami`"
+
+func TestToastKeepsTextAsText(t *testing.T) {
+	raw, err := xml.Marshal(newToast("id", hostile, "a\x00b"))
+	var read toast
+	if err != nil || xml.Unmarshal(raw, &read) != nil || !slices.Equal(read.Binding.Texts, []string{hostile, "ab"}) || strings.Contains(string(raw), "<image") {
+		t.Errorf("the toast is %s (%v)", raw, err)
+	}
+}
+
+func TestKnockReachesTheRunningCopy(t *testing.T) {
+	dir, links := t.TempDir(), make(chan string, 2)
+	stop, err := Answer(dir, func(link string) { links <- link })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := Knock(dir, "buzz://message? a b"); err != nil || <-links != "buzz://message? a b" {
+		t.Errorf("knocking gave %v", err)
+	}
+
+	raw, _ := os.ReadFile(filepath.Join(dir, instanceFile))
+	port, _, _ := strings.Cut(string(raw), " ")
+	other := t.TempDir()
+	if err := os.WriteFile(filepath.Join(other, instanceFile), []byte(port+" guessed"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := Knock(other, "x"); err == nil || len(links) > 0 {
+		t.Error("a caller without the token was let in")
+	}
+	if stop(); Knock(dir, "") == nil {
+		t.Error("a copy that has stopped answered")
+	}
+}

@@ -1,0 +1,89 @@
+package ui
+
+import (
+	"context"
+	"slices"
+
+	"fyne.io/fyne/v2/lang"
+
+	"buzz/core/client"
+	"buzz/ui/internal/account"
+	"buzz/ui/internal/look"
+	"buzz/ui/internal/say"
+	"buzz/ui/internal/settings"
+	"buzz/ui/internal/widgets"
+)
+
+func (s *screen) showSettings(page settings.Page) {
+	w, p := s.window, &s.window.prefs
+	var closeDialog func()
+	closeDialog = settings.Dialog{
+		Workspace: s.Workspace, Pictures: s.talk.Pictures, KeyFile: w.host.KeyFile(), BackedUp: s.backedUp(), Shortcuts: shortcutList(),
+		OnBackup: func() { s.backUp(nil) }, OnDevice: s.addDevice, OnInvite: s.invite,
+		TestNotification: func() error {
+			return w.cfg.Desktop.notify(appName, lang.L("This is how Buzz tells you of a message."), func() { w.do(w.raise) })
+		},
+		Preferences: settings.Preferences{
+			Appearance: look.Appearance(p.Appearance), Language: say.Language(p.Language), Zoom: p.zoom(),
+			Previews: p.LinkPreviews, Silent: p.Silent, QuietFrom: p.QuietFrom, QuietUntil: p.QuietUntil,
+		},
+		OnChanged: func(now settings.Preferences) {
+			reworded := string(now.Language) != p.Language
+			p.Appearance, p.Language, p.Zoom = string(now.Appearance), string(now.Language), now.Zoom
+			p.LinkPreviews, p.Silent, p.QuietFrom, p.QuietUntil = now.Previews, now.Silent, now.QuietFrom, now.QuietUntil
+			w.remember()
+			w.applyPreferences()
+			if s.talk.SetPreviews(p.LinkPreviews); reworded {
+				closeDialog()
+				w.newRail()
+				w.enter(s.ID)
+				w.screen.showSettings(settings.Appearance)
+			}
+		},
+	}.Show(s.canvas(), w.runner, page)
+}
+
+func (s *screen) backedUp() bool {
+	return slices.Contains(s.window.prefs.BackedUp, s.Workspace.Me().Key)
+}
+
+// backUp offers to save a backup, and goes on to next, unless that is nil, whether or not one is saved.
+func (s *screen) backUp(next func()) {
+	w := s.window
+	account.Backup{
+		Workspace: s.Workspace, Hosting: s.Hosting != nil, OnDeclined: next, OnFailed: s.complain,
+		OnSaved: func(path string) {
+			if !s.backedUp() {
+				w.prefs.BackedUp = append(w.prefs.BackedUp, s.Workspace.Me().Key)
+				w.remember()
+			}
+			s.announce(widgets.Success, say.Text("Your backup is saved as %s, and Buzz has checked that it opens.", path), "", nil)
+			if next != nil {
+				next()
+			}
+		},
+	}.Show(s.canvas(), w.runner)
+}
+
+// offerBackup does so once, after the user's first message.
+func (s *screen) offerBackup() {
+	if prefs := &s.window.prefs; !prefs.BackupOffered && !s.backedUp() {
+		prefs.BackupOffered = true
+		s.window.remember()
+		s.advise(lang.L("Your account lives only on this computer. Save a backup, so that you can't lose it."), lang.L("Back up"), func() { s.backUp(nil) })
+	}
+}
+
+func (s *screen) addDevice() {
+	device := account.Device{Workspace: s.Workspace}
+	if c := s.Community; c.Hosting != nil {
+		device.Reach = func(ctx context.Context) (client.Address, error) {
+			invite, err := c.Invite(ctx, true)
+			if err != nil {
+				return client.Address{}, err
+			}
+			return invite.Address, c.Workspace.RevokeInvite(ctx, invite.ID())
+		}
+	}
+	device.Show(s.canvas(), s.window.runner)
+}
