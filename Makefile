@@ -1,7 +1,7 @@
 PREFIX ?= $(HOME)/.local
 LINKS := buzz-relay buzz-acp buzz-agent buzz-admin
 LDFLAGS := -s -w
-BENCH := ./app/e2e ./core/agents
+BENCH := ./app/e2e ./ui/internal/conversation ./core/agents
 
 # Linting, the tests and the programs that the tests run share one build, with the race detector, because a second
 # costs minutes. Packages that only compute are left uninstrumented; one that uses sync.Map or atomic.Pointer must not

@@ -84,20 +84,28 @@ func (m inputMethod) PlaceAt(at fyne.Position) {
 // ErrNoWindow is the class of Run's error when the system gives it no window to draw in.
 var ErrNoWindow = errors.New("no window")
 
-// showFrame shows the window. Fyne only logs a failure to make one, and GLFW panics if there is no display.
-func showFrame(frame fyne.Window) (err error) {
-	problem := &fault.Problem{Class: ErrNoWindow, What: "Buzz can't open its window, which needs a display with OpenGL 2.1.",
+func noWindow(cause error) error {
+	return &fault.Problem{Class: ErrNoWindow, Cause: cause, What: "Buzz can't open its window, which needs a display with OpenGL 2.1.",
 		Next: "Update the graphics driver, or turn on 3D graphics if this is a virtual or remote computer."}
+}
+
+// newFrame makes the window. GLFW panics if there is no display.
+func newFrame(app fyne.App) (_ fyne.Window, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			problem.Cause, err = fmt.Errorf("%v", cause), problem
+			err = noWindow(fmt.Errorf("%v", cause))
 		}
 	}()
+	return app.NewWindow(""), nil
+}
+
+// showFrame shows the window. Fyne only logs a failure to.
+func showFrame(frame fyne.Window) (err error) {
 	frame.Show()
 	if native, ok := frame.(driver.NativeWindow); ok {
 		native.RunNative(func(handle any) {
 			if reflect.ValueOf(handle).IsZero() {
-				err = problem
+				err = noWindow(nil)
 			}
 		})
 	}

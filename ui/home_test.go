@@ -175,7 +175,7 @@ func TestSearchFromTheBoxToTheMessage(t *testing.T) {
 	search("连接")
 	w.See("Add a filter", "连接")
 	search("before:soon")
-	w.See("soon", "Retry")
+	w.See("“soon” is not a day.")
 	search("gateway")
 	w.Click("gateway")
 	w.ClickLast("gateway")

@@ -44,7 +44,7 @@ func (s *screen) showCommunityMenu(anchor fyne.CanvasObject) {
 func (s *screen) forget(leaving bool) {
 	q := ask.Question{
 		Title: say.Text("Sign out of %s?", s.Name), Action: lang.L("Sign out"), Danger: true,
-		Text: lang.L("Its messages, your drafts and the agents that you run here are removed from this computer. You stay a member, and can come back with an invite or your backup."),
+		Text: lang.L("Its messages, your drafts, anything not sent yet and the agents that you run here are removed from this computer. You stay a member, and can come back with an invite or your backup."),
 	}
 	if leaving {
 		q.Title, q.Action = say.Text("Leave %s?", s.Name), lang.L("Leave")

@@ -171,7 +171,7 @@ func (d day) homeAndSearch() {
 	d.Paste("from:Cleo has:file invoice")
 	d.show("search-empty", "Nothing was found")
 	d.Paste("before:soon")
-	d.show("search-error", "Retry")
+	d.show("search-error", "is not a day")
 }
 
 func (d day) settings() {
@@ -185,7 +185,7 @@ func (d day) settings() {
 		}
 		return false
 	})
-	d.Invite()
+	must(d.ana.Client.CreateInvite(d.t.Context(), 0, 5))(d.t)
 	d.Click("general")
 	d.Shortcut(command, fyne.KeyComma)
 	d.show("settings-profile", "Your name")
@@ -194,7 +194,9 @@ func (d day) settings() {
 		{"Members", "members", "Manage"}, {"Invites", "invites", "Revoke"}, {"Moderation", "moderation", "Reported by Cleo"},
 	} {
 		d.Click(page[0])
-		d.show("settings-"+page[1], page[2])
+		d.See(page[2])
+		d.Gone("Loading…")
+		d.show("settings-" + page[1])
 	}
 	d.Click("Account")
 	d.Click("Add another device…")
@@ -208,6 +210,7 @@ func (d day) trouble() {
 	d.See("computer is offline")
 	d.Shortcut(command, fyne.KeyComma)
 	d.Click("Moderation")
+	d.Gone("Loading…")
 	d.show("settings-offline", "Retry")
 	d.Press(fyne.KeyEscape)
 	d.Click("launch")

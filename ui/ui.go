@@ -106,7 +106,10 @@ type Hosting struct {
 func Run(ctx context.Context, app fyne.App, cfg Config) error {
 	// Fyne keeps the first font that it measures with, which it does on making a window.
 	app.Settings().SetTheme(look.Theme(look.System))
-	frame := app.NewWindow("")
+	frame, err := newFrame(app)
+	if err != nil {
+		return err
+	}
 	frame.SetMaster()
 	frame.SetPadded(false)
 	frame.Resize(fyne.NewSize(1360, 860))

@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -15,12 +19,24 @@ import (
 	"buzz/core/workspace/workspacetest"
 )
 
-// BenchmarkTargetWindow times the real window from outside, up to the frame in
-// which a channel's messages are on the screen. It has 100,000 messages in 200
-// channels, and its relay cannot be reached.
+// BenchmarkTargetWindow measures the real window from outside, with messages in 200 channels.
 func BenchmarkTargetWindow(b *testing.B) {
+	small, large := measureWindow(b, 100_000), measureWindow(b, 1_000_000)
+	for _, name := range slices.Sorted(maps.Keys(small)) {
+		b.Run(name, small[name].report)
+		row := large[name]
+		if row.unit == "ms" {
+			row.baseline, row.limit = small[name].figure, 2*small[name].figure
+		}
+		b.Run(name+"_at_a_million", row.report)
+	}
+}
+
+// measureWindow times up to the frame in which a channel's messages are on the screen. Their relay cannot be reached.
+func measureWindow(b *testing.B, messages int) map[string]target {
+	const channelCount = 200
 	c := newComputer(b)
-	rewind := c.seed(200, 100_000)
+	rewind := c.seed(channelCount, messages)
 
 	// A first run learns what the first six channels look like.
 	var channels [6][]byte
@@ -48,7 +64,10 @@ func BenchmarkTargetWindow(b *testing.B) {
 	empty := must(builder("./testdata/empty")())(b)
 	baseline := medianOfFive(func() float64 { return launch(empty, func(pixels []byte) bool { return !blank(pixels) }) })
 	first := medianOfFive(func() float64 { return launch(desktopProgram(b), shows(0)) })
-	b.Run("launch_to_a_readable_channel", target{unit: "ms", figure: first, baseline: baseline, limit: min(1000, baseline+400)}.report)
+	bare := c.open(empty)
+	c.until(func(pixels []byte) bool { return !blank(pixels) })
+	bareCPU, bareMemory := bare.idleCPU(b), bare.megabytes(b)
+	bare.kill()
 
 	rewind()
 	c.launch()
@@ -62,7 +81,64 @@ func BenchmarkTargetWindow(b *testing.B) {
 		c.see(fmt.Sprintf("Message #channel-%03d", channel))
 		return millis(took)
 	})
-	b.Run("switch_to_an_unvisited_channel", target{unit: "ms", figure: switched, limit: 100}.report)
+
+	// A second community, hosted here, starts the embedded relay.
+	c.run(nil, "xdotool", "mousemove", "30", "82", "click", "1")
+	c.click("Create")
+	c.see("Community name")
+	c.write("Hosted\n")
+	c.see("Message #general")
+	c.press("ctrl+1")
+	c.see("Message #channel-005")
+	tour := func() float64 {
+		for range channelCount {
+			before := c.region(newest)
+			c.press("--delay", "0", "alt+Down")
+			c.until(func(pixels []byte) bool { return !bytes.Equal(pixels, before) })
+		}
+		return c.app.megabytes(b)
+	}
+	once, twice := tour(), tour()
+	defer c.app.kill()
+	return map[string]target{
+		"launch_to_a_readable_channel":   {unit: "ms", figure: first, baseline: baseline, limit: min(1000, baseline+400)},
+		"switch_to_an_unvisited_channel": {unit: "ms", figure: switched, limit: 100},
+		"memory_after_every_channel":     {unit: "MB", figure: once, baseline: bareMemory, limit: bareMemory + 80},
+		"memory_after_a_second_round":    {unit: "MB", figure: twice, baseline: once, limit: 1.05 * once},
+		"idle_CPU":                       {unit: "%", figure: c.app.idleCPU(b), baseline: bareCPU, limit: bareCPU + 1},
+	}
+}
+
+// idleCPU returns the percentage of a core that p uses, over five spans of two seconds.
+func (p *process) idleCPU(b *testing.B) float64 {
+	used := func() (total time.Duration) {
+		for _, thread := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.cmd.Process.Pid)))(b) {
+			var running time.Duration
+			must(fmt.Sscan(string(must(os.ReadFile(thread))(b)), &running))(b)
+			total += running
+		}
+		return total
+	}
+	const span = 2 * time.Second
+	return medianOfFive(func() float64 {
+		before := used()
+		<-time.After(span)
+		return 100 * (used() - before).Seconds() / span.Seconds()
+	})
+}
+
+// BenchmarkTargetDownload zips both programs, as they are built for use.
+func BenchmarkTargetDownload(b *testing.B) {
+	dir := b.TempDir()
+	if out, err := exec.Command("go", "build", "-ldflags", "-s -w", "-o", dir, "buzz/app/cmd/...").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	if err := errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close()); err != nil {
+		b.Fatal(err)
+	}
+	target{unit: "MB", figure: float64(packed.Len()) / 1e6, limit: 50}.report(b)
 }
 
 // seed gives c a community with a history, and no relay. The result puts the

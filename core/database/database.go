@@ -39,6 +39,24 @@ func Open(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
 	return db, nil
 }
 
+// Peek runs fn on the file at path as it is, with no migration and no right to write.
+func Peek(ctx context.Context, path string, fn func(*sql.Tx) error) error {
+	path, err := create(path)
+	if err != nil {
+		return err
+	}
+	db, err := connect(path, 1, "query_only(ON)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(tx), tx.Rollback())
+}
+
 func open(ctx context.Context, path string, migrations fs.FS) (*DB, error) {
 	path, err := create(path)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -43,11 +44,11 @@ type attachment struct {
 }
 
 func newAttachment(p Place, name string) *attachment {
-	return &attachment{Attachment: Attachment{ID: rand.Text(), Name: name}, place: p, cancel: func() {}}
+	return &attachment{Attachment: Attachment{ID: rand.Text(), Name: name, File: event.File{Name: name}}, place: p, cancel: func() {}}
 }
 
 func (a *attachment) stored() unsent.Attachment {
-	return unsent.Attachment{ID: a.ID, Channel: a.place.Channel, Root: a.place.Root, File: a.File}
+	return unsent.Attachment{ID: a.ID, Channel: a.place.Channel, Root: a.place.Root, File: a.File, Path: a.source.Path, Data: a.source.Data}
 }
 
 // Attachments returns the files of a place's draft, in the order of their adding.
@@ -111,28 +112,49 @@ func (w *Workspace) start(a *attachment) {
 	a.cancel, a.Percent, a.Problem = cancel, 0, nil
 	w.uploading.Go(func() {
 		defer cancel()
-		file, err := w.upload(ctx, a.source, func(sent, total int64) {
-			w.mu.Lock()
-			was := a.Percent
-			a.Percent = int(100 * sent / max(total, 1))
-			moved := a.Percent != was
-			w.mu.Unlock()
-			w.notify(Change{Drafts: moved})
-		})
-		if err == nil {
-			w.mu.Lock()
-			a.File = file
-			done := a.stored()
-			w.mu.Unlock()
-			err = w.unsent.Write(ctx, func(tx *sql.Tx) error { return w.unsent.Attach(ctx, tx, done) })
-		}
+		file, err := w.deliver(ctx, a)
 		w.mu.Lock()
 		if a.Ready, a.Problem = err == nil, err; a.Ready {
-			a.source = Source{}
+			a.File, a.source = file, Source{}
 		}
 		w.mu.Unlock()
 		w.notify(Change{Drafts: true})
 	})
+}
+
+// deliver uploads a, which is on the disk before and after.
+func (w *Workspace) deliver(ctx context.Context, a *attachment) (file event.File, err error) {
+	w.mu.RLock()
+	stored, source := a.stored(), a.source
+	w.mu.RUnlock()
+	keep := func(tx *sql.Tx) error { return w.unsent.Attach(ctx, tx, stored) }
+	if err := w.unsent.Write(ctx, keep); err != nil {
+		return file, err
+	}
+	file, err = w.upload(ctx, source, func(sent, total int64) {
+		w.mu.Lock()
+		was := a.Percent
+		a.Percent = int(100 * sent / max(total, 1))
+		moved := a.Percent != was
+		w.mu.Unlock()
+		w.notify(Change{Drafts: moved})
+	})
+	if err != nil {
+		return file, err
+	}
+	stored.File, stored.Path, stored.Data = file, "", nil
+	return file, w.unsent.Write(ctx, keep)
+}
+
+// resumeUploads starts again those that failed for want of the relay.
+func (w *Workspace) resumeUploads() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, a := range w.attachments {
+		if errors.Is(a.Problem, fault.ErrUnavailable) || errors.Is(a.Problem, fault.ErrUnconfirmed) {
+			w.start(a)
+		}
+	}
 }
 
 // Upload sends a file that is for no draft, such as a profile's picture.

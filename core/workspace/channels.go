@@ -42,7 +42,7 @@ func (c Channel) Writable() bool { return c.Joined && !c.Archived && c.Role != e
 func (w *Workspace) channel(id event.ChannelID) (Channel, bool) {
 	d := &w.directory
 	state := d.channels[id]
-	if state == nil || state.ID == "" {
+	if state == nil || state.ID == "" || id.Sealed() && d.hasStranger(id) {
 		return Channel{}, false
 	}
 	c := Channel{
@@ -64,6 +64,17 @@ func (w *Workspace) channel(id event.ChannelID) (Channel, bool) {
 	return c, true
 }
 
+// hasStranger reports whether someone in a conversation was never seen in the community. No relay can tell
+// who wrote an encrypted message, so a member could otherwise write under keys that no ban would reach.
+func (d *directory) hasStranger(id event.ChannelID) bool {
+	for p := range d.members(id) {
+		if _, named := d.profiles[p]; !named && p != d.me && d.person(p).Role == "" {
+			return true
+		}
+	}
+	return false
+}
+
 func (d *directory) describeDM(c *Channel) {
 	var others []Person
 	for p := range d.members(c.ID) {
@@ -76,7 +87,7 @@ func (d *directory) describeDM(c *Channel) {
 		c.Peer, names = others[0], append(names, p.Name)
 	}
 	c.Name, c.Mentions = strings.Join(names, ", "), c.Unread
-	c.Hidden = slices.Contains(d.hidden, c.ID) || d.choices[choice{chosenClosed, string(c.ID)}] == closedAt(*c)
+	c.Hidden = slices.Contains(d.hidden, c.ID) || c.Unread == 0 && d.choices[choice{chosenClosed, string(c.ID)}] == closedAt(*c)
 }
 
 // Channels returns every channel that the member may read, by name.

@@ -67,13 +67,20 @@ func (w *Workspace) LeaveCommunity(ctx context.Context) error {
 func (w *Workspace) Readmit(ctx context.Context, lost, found event.PubKey) (missed []Channel, err error) {
 	for _, c := range w.Channels() {
 		members := w.Members(c.ID)
-		has := func(p event.PubKey) bool {
-			return slices.ContainsFunc(members, func(m Person) bool { return m.Key == p })
+		role := func(p event.PubKey) event.Role {
+			if i := slices.IndexFunc(members, func(m Person) bool { return m.Key == p }); i >= 0 {
+				return members[i].Role
+			}
+			return ""
 		}
-		if c.Type == event.DM || !has(lost) || has(found) {
+		if c.Type == event.DM || role(lost) == "" || role(lost) == role(found) || role(found).Manages() {
 			continue
 		}
-		if err := w.AddMember(ctx, c.ID, found); client.Retryable(err) {
+		err := w.SetChannelRole(ctx, c.ID, event.Member{PubKey: found, Role: role(lost)})
+		if errors.Is(err, fault.ErrForbidden) && role(lost).Manages() { // that is more than this member may grant
+			err = w.AddMember(ctx, c.ID, found)
+		}
+		if client.Retryable(err) {
 			return nil, err
 		} else if err != nil {
 			missed = append(missed, c)

@@ -41,7 +41,11 @@ func TestReportLeadsToRemovalAndATimeOut(t *testing.T) {
 
 func TestRequestsReadmissionAndLeaving(t *testing.T) {
 	p := newPair(t)
-	owner := p.open(t, p.Owner)
+	p.ana.Add(p.ops, p.Owner)
+	p.ana.Publish(event.AddMember(p.ops, event.Member{PubKey: p.Owner.PubKey, Role: event.RoleAdmin}))
+	p.ana.Publish(event.AddMember(p.ops, event.Member{PubKey: p.ben.PubKey, Role: event.RoleGuest}))
+	owner := open(t, p.Relay, p.Owner)
+	owner.knows(p.ops, "Ana", "Ben", "Unnamed member")
 	stranger := p.As(identity.Generate())
 	stranger.Publish(event.JoinRequest{Name: "Ben", Note: "I lost my laptop"}.Event())
 	owner.await("the request", func() bool { return len(owner.JoinRequests()) == 1 })
@@ -50,10 +54,13 @@ func TestRequestsReadmissionAndLeaving(t *testing.T) {
 	if missed, err := owner.Readmit(t.Context(), p.ben.PubKey, stranger.PubKey); err != nil || len(missed) > 0 || len(owner.JoinRequests()) > 0 {
 		t.Fatalf("missed %v, %v", missed, err)
 	}
-	owner.knows(p.ops, "Ana", "Ben again")
+	owner.knows(p.ops, "Ana", "Ben again", "Unnamed member")
+	if role := owner.Members(p.ops)[1].Role; role != event.RoleGuest {
+		t.Errorf("a guest came back as %q", role)
+	}
 
 	ana := open(t, p.Relay, p.ana)
-	ana.knows(p.ops, "Ana", "Ben again")
+	ana.knows(p.ops, "Ana", "Ben again", "Unnamed member")
 	ana.check(ana.LeaveCommunity(t.Context()))
 	owner.await("those who remain", func() bool {
 		var names []string

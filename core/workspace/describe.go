@@ -117,6 +117,9 @@ func (w *Workspace) message(e *event.Event, s surroundings) Message {
 		Pending: s.isWaiting(e), Refusal: s.waiting[e.ID].Refusal, Deleting: s.withdrawing(e.ID), Receipt: s.receipt(e),
 		Pinned: slices.Contains(d.pins(said.Channel), e.ID), Saved: d.choices[choice{chosenSaved, string(e.ID)}] != "",
 	}
+	if m.Channel.Sealed() {
+		m.Files = nil // fetching one would tell the host who reads what, and when
+	}
 	if note := readNote(e); note != nil {
 		m.Text, m.Note = "", &Note{Type: note.Type, Actor: d.person(note.Actor), Target: d.person(note.Target), Text: *cmp.Or(note.Topic, &note.Reason)}
 		return m

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,7 +59,7 @@ func (w *Workspace) converseSealed(ctx context.Context, people []event.PubKey) (
 // Hide takes a direct conversation off the list until its next message.
 func (w *Workspace) Hide(ctx context.Context, id event.ChannelID) error {
 	if c, _ := w.Channel(id); id.Sealed() {
-		return w.choose(ctx, choice{chosenClosed, string(id)}, closedAt(c))
+		return errors.Join(w.MarkRead(ctx, id), w.choose(ctx, choice{chosenClosed, string(id)}, closedAt(c)))
 	}
 	_, err := w.client.Publish(ctx, event.HideDM(id))
 	return err

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"buzz/core/event"
+	"buzz/core/identity"
 	"buzz/core/kind"
 	"buzz/core/workspace"
 )
@@ -65,21 +68,55 @@ func TestEncryptedEventsActOnlyOnTheirAuthorsOwn(t *testing.T) {
 		edit, err := event.Message{Channel: dm, Text: "forged"}.Edit(target)
 		ben.check(err)
 		for _, e := range []*event.Event{edit, event.Delete(dm, target), event.React(p.ops, public.ID, "💥")} {
-			wrap, err := p.ana.Key.Wrap(e.Confide(p.ana.PubKey, []event.PubKey{p.ana.PubKey, p.ben.PubKey}), p.ben.PubKey)
-			ben.check(err)
-			conn, err := p.ana.Client.Dial(t.Context(), p.PubKey)
-			ben.check(err)
-			_, err = conn.Publish(t.Context(), wrap)
-			conn.Close()
-			ben.check(err)
+			p.whisper(ben, p.ana.Key, e)
 		}
 	}
+	spam, err := event.Message{Channel: dm, Text: "from nobody"}.Event()
+	ben.check(err)
+	p.whisper(ben, identity.Generate(), spam)
 	p.open(t, p.ana).sendTo(p.ben.PubKey, "that was all")
 	ben.shows(in(dm), "private", "that was all")
 	if m := ben.shows(in(p.ops), "public")[0]; len(m.Reactions) > 0 {
 		t.Errorf("the channel's message has %+v", m.Reactions)
 	}
 	ben.finds("forged")
+	if listed := ben.Channels(); len(listed) != 2 {
+		t.Errorf("a stranger has begun a conversation: %+v", listed)
+	}
+}
+
+// whisper has Ana's connection deliver e to Ben, encrypted, as written by author.
+func (p pair) whisper(ben *app, author *identity.Key, e *event.Event) {
+	wrap, err := author.Wrap(e.Confide(author.PubKey(), []event.PubKey{author.PubKey(), p.ben.PubKey}), p.ben.PubKey)
+	ben.check(err)
+	conn, err := p.ana.Client.Dial(ben.t.Context(), p.PubKey)
+	ben.check(err)
+	defer conn.Close()
+	_, err = conn.Publish(ben.t.Context(), wrap)
+	ben.check(err)
+}
+
+func TestLateEncryptedMessageIsUnreadOnEveryDevice(t *testing.T) {
+	p := newPair(t)
+	ana, laptop, desk := p.open(t, p.ana), p.open(t, p.ben), p.open(t, p.ben)
+	dm := ana.converse(true, p.ben.PubKey)
+	late, err := event.Message{Channel: dm, Text: "written offline", Files: []event.File{
+		{URL: p.Address.String() + "/media/" + strings.Repeat("a", 64), Hash: event.FileHash(strings.Repeat("a", 64)), Type: "image/png", Size: 1},
+	}}.Event()
+	ana.check(err)
+	late = late.At(time.Now())
+	ana.send(in(dm), "first")
+	desk.counts(dm, 1, 1)
+	laptop.counts(dm, 1, 1)
+	laptop.check(laptop.Hide(t.Context(), dm))
+	desk.counts(dm, 0, 0)
+	p.whisper(desk, p.ana.Key, late)
+	for _, a := range []*app{laptop, desk} {
+		a.counts(dm, 1, 1)
+		if c, _ := a.Channel(dm); c.Hidden || len(a.page(in(dm)).Messages[0].Files) > 0 {
+			t.Errorf("it is hidden, or its file is offered: %+v", c)
+		}
+	}
 }
 
 func (a *app) sendTo(p event.PubKey, text string) { a.send(in(a.converse(true, p)), text) }

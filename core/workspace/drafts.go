@@ -21,10 +21,14 @@ func (w *Workspace) loadDrafts(ctx context.Context) error {
 		w.drafts[Place{d.Channel, d.Root}] = d.Text
 	}
 	stored, err := w.unsent.Attachments(ctx)
-	for _, a := range stored {
-		w.attachments = append(w.attachments, &attachment{
-			Attachment: Attachment{ID: a.ID, Name: a.File.Name, Ready: true, File: a.File}, place: Place{a.Channel, a.Root}, cancel: func() {},
-		})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, s := range stored {
+		a := newAttachment(Place{s.Channel, s.Root}, s.File.Name)
+		a.ID, a.Ready, a.File, a.source = s.ID, s.File.URL != "", s.File, Source{s.File.Name, s.Path, s.Data}
+		if w.attachments = append(w.attachments, a); !a.Ready {
+			w.start(a)
+		}
 	}
 	return err
 }

@@ -21,12 +21,22 @@ func TestAttachmentsWaitInTheDraft(t *testing.T) {
 	ana, ben := p.open(t, p.ana), p.open(t, p.ben)
 	var picture bytes.Buffer
 	ana.check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 800, 400))))
+	p.Stop()
 	ana.check(ana.Attach(in(p.ops), workspace.Source{Name: "chart [1].png", Data: picture.Bytes()}))
+	failed := func() bool { return ana.Attachments(in(p.ops))[0].Problem != nil }
+	ana.await("the upload to fail", failed)
+	ana.restart()
+	ana.await("it to be tried again", failed)
+	p.Restart()
+	ana.Reconnect()
+	ben.Reconnect()
+	ana.await("it to go through by itself", func() bool { return ana.Attachments(in(p.ops))[0].Ready })
 	ana.check(ana.Attach(in(p.ops), workspace.Source{Name: "cut.png", Data: picture.Bytes()[:60]}))
 	ana.await("the uploads to end", func() bool { all := ana.Attachments(in(p.ops)); return all[0].Ready && all[1].Problem != nil })
 	if _, err := ana.Send(t.Context(), in(p.ops), "look"); !errors.Is(err, fault.ErrConflict) {
 		t.Errorf("sending without a file that failed gave %v", err)
 	}
+	ana.check(ana.Detach(t.Context(), ana.Attachments(in(p.ops))[1].ID))
 	ana.restart()
 	sent := ana.send(in(p.ops), "look")
 

@@ -112,10 +112,14 @@ func (w *Workspace) needsYou(ctx context.Context) ([]Item, error) {
 		return nil, err
 	}
 	for _, entry := range waiting {
-		if entry.Refusal != "" && cache.IsMessage(entry.Event) {
-			refused, _, err := w.describe(ctx, []*event.Event{entry.Event}, waiting)
+		if e := entry.Event; entry.Refusal != "" && (cache.IsMessage(e) || e.Kind == kind.Edit) {
+			refused, _, err := w.describe(ctx, []*event.Event{e}, waiting)
 			if err != nil {
 				return nil, err
+			}
+			if e.Kind == kind.Edit {
+				edited, _ := w.Message(ctx, e.Target()) // if that has gone, the text belongs to its channel
+				refused[0].Root = edited.Root
 			}
 			items = append(items, Item{Message: refused[0]})
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"buzz/core/event"
@@ -146,7 +147,7 @@ func (w *Workspace) tick(ctx context.Context, raised map[Reminder]bool) (next ti
 	}
 	if err != nil && ctx.Err() == nil {
 		what, advice := fault.Explain(err)
-		w.notify(Change{Personal: true, Refusal: "A message that was to be sent later is still waiting. " + what + " " + advice})
+		w.notify(Change{Personal: true, Refusal: strings.Join([]string{"A message that was to be sent later is still waiting.", what, advice}, " ")})
 		await(now.Add(retryAfter))
 	}
 	for _, r := range w.Reminders() {

@@ -75,6 +75,7 @@ func (r replica) Online(ctx context.Context, conn *client.Conn) error {
 	w.mu.Lock()
 	w.status, w.info = Status{Online: true}, conn.Info()
 	w.mu.Unlock()
+	w.resumeUploads()
 	w.notify(Change{Status: true})
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() error { return w.outbox.Run(ctx, conn) })
@@ -128,7 +129,9 @@ func (w *Workspace) apply(ctx context.Context, b client.Batch) error {
 				return err
 			}
 			completed, err := w.cache.Advance(ctx, tx, b.Streams, b.Cursor)
-			stored.Channels = slices.Concat(stored.Channels, heard, completed)
+			if stored.Channels = slices.Concat(stored.Channels, heard, completed); err == nil && len(heard)+len(completed) > 0 {
+				err = w.cache.ExpectLate(ctx, tx, client.Community)
+			}
 			return err
 		})
 		if err != nil {

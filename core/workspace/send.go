@@ -194,5 +194,8 @@ func (w *Workspace) deliveryChanged(entry outbox.Entry) {
 	if !cache.IsMessage(entry.Event) {
 		change.Refusal = entry.Refusal
 	}
+	if entry.Event.Kind == kind.Edit && entry.Refusal != "" {
+		change.Refusal += " " + "Your change is kept in Home, under Needs you."
+	}
 	w.notify(change)
 }

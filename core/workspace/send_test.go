@@ -154,3 +154,17 @@ func TestReactionTogglesEvenOffline(t *testing.T) {
 	a.shows(in(ops), "shipped", "done")
 	open(t, relay, ana).message(news.ID, "both reactions", reactions(2, true))
 }
+
+func TestRefusedEditIsKept(t *testing.T) {
+	p := newPair(t)
+	a := p.open(t, p.ben)
+	a.send(in(p.ops), "first try")
+	m := a.shows(in(p.ops), "first try")[0]
+	p.ana.Publish(event.AddMember(p.ops, event.Member{PubKey: p.ben.PubKey, Role: event.RoleGuest}))
+	a.check(a.Edit(t.Context(), m, "second try"))
+	a.check(a.Reclaim(t.Context(), a.tray(workspace.NeedsYou, "second try")[0].Message))
+	if draft, _ := a.Draft(t.Context(), in(p.ops)); draft != "second try" {
+		t.Errorf("the draft is %q", draft)
+	}
+	a.shows(in(p.ops), "first try")
+}

@@ -59,7 +59,8 @@ func TestDamagedCacheIsRebuiltAndUnsentWorkSurvives(t *testing.T) {
 	}
 }
 
-func TestCacheOfFormatOneOpensWhole(t *testing.T) {
+// formatOne returns Ben's app, stopped, with a cache of format 1 in which some SQL has been run.
+func formatOne(t *testing.T, change string) (pair, *app) {
 	p := newPair(t)
 	a := p.open(t, p.ben)
 	a.stop()
@@ -87,12 +88,25 @@ func TestCacheOfFormatOneOpensWhole(t *testing.T) {
 			insert(`INSERT INTO directory VALUES (?, ?, ?, ?, ?, ?)`, e, e.Kind, e.PubKey, p.ops, e.CreatedAt, e.ID)
 		}
 		insert(`INSERT INTO outbox (id, event) VALUES (?, ?)`, p.ben.Key.Sign(waiting), waiting.ID)
-		_, err := tx.Exec(`INSERT INTO drafts VALUES (?1, '', 'draft'); INSERT INTO streams VALUES (?1, 1000, 0, 1); UPDATE community SET since = ?2`,
+		_, err := tx.Exec(`INSERT INTO drafts VALUES (?1, '', 'draft'); INSERT INTO streams VALUES (?1, 1000, 0, 1); UPDATE community SET since = ?2`+change,
 			p.ops, time.Now().Add(-time.Hour).UnixMicro())
 		return err
 	}))
 	a.check(db.Close())
+	return p, a
+}
 
+func TestDamagedCacheOfFormatOneKeepsUnsentWork(t *testing.T) {
+	p, a := formatOne(t, `; UPDATE events SET event = '{'`)
+	a.restart()
+	a.shows(in(p.ops), "read walrus", "unread", "unsent")
+	if draft, _ := a.Draft(t.Context(), in(p.ops)); draft != "draft" {
+		t.Errorf("the draft is %q", draft)
+	}
+}
+
+func TestCacheOfFormatOneOpensWhole(t *testing.T) {
+	p, a := formatOne(t, "")
 	p.Stop()
 	a.restart()
 	draft, _ := a.Draft(t.Context(), in(p.ops))

@@ -97,11 +97,11 @@ func Open(ctx context.Context, cfg Config) (_ *Workspace, err error) {
 	if w.self, err = cfg.Client.Key().Cipher(w.me); err != nil {
 		return nil, err
 	}
-	if w.cache, err = cache.Open(ctx, cfg.Path, w.me); err != nil {
+	if w.unsent, err = unsent.Open(ctx, cfg.Path); err != nil {
 		return nil, err
 	}
-	if w.unsent, err = unsent.Open(ctx, cfg.Path); err != nil {
-		return nil, errors.Join(err, w.cache.Close())
+	if w.cache, err = cache.Open(ctx, cfg.Path, w.me, func(earlier *sql.Tx) error { return w.unsent.Adopt(ctx, earlier) }); err != nil {
+		return nil, errors.Join(err, w.unsent.Close())
 	}
 	w.background, w.stop = context.WithCancel(context.WithoutCancel(ctx))
 	w.outbox = outbox.New(w.unsent.DB, outbox.Hooks{Sent: w.sent, Redated: w.rename, Carriers: w.wrap, Changed: w.deliveryChanged})

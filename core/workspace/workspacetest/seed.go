@@ -15,6 +15,9 @@ import (
 	"buzz/core/workspace/internal/cache"
 )
 
+// RareWord is in one seeded message, and CommonWord in one of every seven.
+const RareWord, CommonWord = "zeppelin", "checkout"
+
 var texts = []string{
 	"The build is green again.",
 	"Can someone look at the **checkout** error before lunch? It started after the last deploy and only affects orders with a voucher.",
@@ -29,7 +32,7 @@ var texts = []string{
 // it. The events are unsigned. Channels are called channel-000 and so on, and
 // share the messages equally; one message in ten is a reply.
 func Seed(ctx context.Context, path string, me, relay event.PubKey, channels, messages int) ([]event.ChannelID, error) {
-	c, err := cache.Open(ctx, path, me)
+	c, err := cache.Open(ctx, path, me, func(*sql.Tx) error { return nil })
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +73,9 @@ func Seed(ctx context.Context, path string, me, relay event.PubKey, channels, me
 		random, last := rand.New(rand.NewPCG(1, 2)), make([]event.ID, channels)
 		for i := range messages {
 			m := event.Message{Channel: ids[i%channels], Text: texts[random.IntN(len(texts))]}
+			if i == messages/2 {
+				m.Text += " " + RareWord
+			}
 			if random.IntN(10) == 0 {
 				m.Thread = event.InThread(last[i%channels])
 			}

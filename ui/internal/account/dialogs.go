@@ -102,7 +102,7 @@ type Device struct {
 
 // Show opens the dialog on c.
 func (d Device) Show(c fyne.Canvas, runner *task.Runner) {
-	text := lang.L("You get a link and a code. Whoever has both can act as you, so send the link to yourself and type the code by hand.")
+	text := lang.L("You get a link and a code, which never expire. Whoever has both can act as you, so send the link only to yourself, and do not write the code down.")
 	if d.Reach != nil {
 		text += " " + lang.L("This lets computers on your network reach the community.")
 	}

@@ -75,7 +75,7 @@ func (b *board) reclaim(m workspace.Message) {
 	v.saveDrafts()
 	v.write(func(ctx context.Context) error { return v.ws.Reclaim(ctx, m) }, func(err error) {
 		if b.report(err); err == nil {
-			v.openPlace(place).restoreDraft()
+			v.openPlace(place).endEdit()
 		}
 	})
 }

@@ -136,7 +136,7 @@ func (a arrangement) continues(previous, p post) bool {
 func (a arrangement) entry(p post, grouped bool, time string) entry {
 	e := entry{
 		post: p, grouped: grouped, time: time,
-		marked: p.ID == a.marked, opened: a.opened[p.ID], stalled: (p.Pending || p.Editing || p.Deleting) && a.offline, offline: a.offline && len(p.Files) > 0,
+		marked: p.ID != "" && p.ID == a.marked, opened: a.opened[p.ID], stalled: (p.Pending || p.Editing || p.Deleting) && a.offline, offline: a.offline && len(p.Files) > 0,
 	}
 	if p.Edited {
 		e.time += " · " + lang.L("edited")

@@ -26,6 +26,7 @@ type results struct {
 	field   *widgets.Field
 	filters *fyne.Container
 	query   search.Query
+	fault   error // of what is typed
 	pause   *time.Timer
 }
 
@@ -91,10 +92,10 @@ func (r *results) changed() {
 func (r *results) run(typed string) {
 	ws := r.view.ws
 	q, malformed := search.Parse(typed, time.Now())
-	r.query = q
+	r.query, r.fault = q, malformed
 	r.fetch = func(ctx context.Context, have listing, more bool) (listing, error) {
 		if malformed != nil {
-			return listing{}, malformed
+			return listing{}, nil
 		}
 		if !more {
 			have = listing{}
@@ -155,6 +156,8 @@ func (r *results) around(empty bool) []item {
 	switch {
 	case !empty:
 		return nil
+	case r.fault != nil:
+		return vacancy(look.IconCircleAlert, lang.L("Check what you typed"), say.Error(r.fault), noStep)
 	case r.query.Text == "" && len(r.query.Filters) == 0:
 		return vacancy(look.IconSearch, lang.L("Search everything that you can read"),
 			lang.L("Put an exact phrase in quotes, or paste an error. Narrow it down with from:, in:, before:, after: and has:."), noStep)

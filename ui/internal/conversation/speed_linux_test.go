@@ -24,17 +24,33 @@ import (
 // samples, so run it with -benchtime 1x.
 func BenchmarkTargetConversation(b *testing.B) {
 	w := openRealWindow(b)
-	b.Run("switch", func(b *testing.B) { benchmarkSwitch(b, w) })
-	b.Run("input", func(b *testing.B) { benchmarkInput(b, w) })
+	small := benchmarkHistory(b, w, 100_000)
+	large := benchmarkHistory(b, w, 1_000_000)
+	for i, f := range small {
+		f.report(b)
+		figure{f.name + "_at_a_million", large[i].took, min(2*f.took, 2*f.limit)}.report(b)
+	}
+	for _, f := range benchmarkInput(b, w) {
+		f.report(b)
+	}
 }
 
-// reportTarget reports a percentile of samples against its limit.
-func reportTarget(b *testing.B, name string, samples []time.Duration, percentile int, limit time.Duration) {
-	slices.Sort(samples)
-	got := samples[(len(samples)-1)*percentile/100]
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(got.Seconds()*1000, fmt.Sprintf("%s-p%d-ms", name, percentile))
-	b.Logf("%s, p%d of %d: %v, target %v, met: %t", name, percentile, len(samples), got.Round(10*time.Microsecond), limit, got < limit)
+// A figure is a row of "make bench".
+type figure struct {
+	name        string
+	took, limit time.Duration
+}
+
+func (f figure) report(b *testing.B) {
+	b.Run(f.name, func(b *testing.B) {
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(f.took.Seconds()*1000, "ms")
+		b.ReportMetric(f.limit.Seconds()*1000, "limit-ms")
+	})
+}
+
+func percentile(samples []time.Duration, p int) time.Duration {
+	return slices.Sorted(slices.Values(samples))[(len(samples)-1)*p/100]
 }
 
 // openView shows ws. Each piece of work that the view sends to the UI thread is passed to run.
@@ -45,10 +61,11 @@ func openView(b *testing.B, w *realWindow, ws *workspace.Workspace, run func(wor
 	return v
 }
 
-func benchmarkSwitch(b *testing.B, w *realWindow) {
+// benchmarkHistory switches to each of 200 channels, and searches them.
+func benchmarkHistory(b *testing.B, w *realWindow, messages int) []figure {
 	key, path := identity.Generate(), filepath.Join(b.TempDir(), "cache.db")
 	relay := identity.Generate().PubKey()
-	channels, err := workspacetest.Seed(b.Context(), path, key.PubKey(), relay, 200, 100_000)
+	channels, err := workspacetest.Seed(b.Context(), path, key.PubKey(), relay, 200, messages)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -58,36 +75,53 @@ func benchmarkSwitch(b *testing.B, w *realWindow) {
 	}
 	b.Cleanup(func() { _ = ws.Close() })
 
-	var (
-		v           *View
-		began       time.Time // of the switch under way
-		ours, drawn []time.Duration
-		done        = make(chan struct{})
-	)
-	v = openView(b, w, ws, func(work func()) {
-		if work(); began.IsZero() || !v.channel.loaded {
-			return
-		}
-		start := began
-		began, ours = time.Time{}, append(ours, time.Since(start))
-		w.afterFrame(func() {
-			drawn = append(drawn, time.Since(start))
-			done <- struct{}{}
-		})
+	look := func() {} // belongs to the UI thread
+	v := openView(b, w, ws, func(work func()) {
+		work()
+		look()
 	})
-	for _, id := range channels {
-		fyne.Do(func() {
-			began = time.Now()
-			v.Open(id)
-		})
-		<-done
+	// visit returns the median times until places were laid out, and drawn.
+	visit := func(places []Location, loaded func() bool) (time.Duration, time.Duration) {
+		var ours, drawn []time.Duration
+		done := make(chan struct{})
+		for _, place := range places {
+			fyne.DoAndWait(func() { v.Go(Location{}) })
+			fyne.Do(func() {
+				began := time.Now()
+				v.Go(place)
+				look = func() {
+					if loaded() {
+						look, ours = func() {}, append(ours, time.Since(began))
+						w.afterFrame(func() {
+							drawn = append(drawn, time.Since(began))
+							done <- struct{}{}
+						})
+					}
+				}
+				look()
+			})
+			<-done
+		}
+		return percentile(ours, 50), percentile(drawn, 50)
 	}
-	reportTarget(b, "laid-out", ours, 50, 30*time.Millisecond)
-	reportTarget(b, "drawn", drawn, 50, 100*time.Millisecond)
+	var places []Location
+	for _, id := range channels {
+		places = append(places, Location{Channel: id})
+	}
+	ours, _ := visit(places, func() bool { return v.channel.loaded })
+	search := func(word string) time.Duration {
+		_, drawn := visit(slices.Repeat([]Location{{Search: true, Query: word}}, 5), func() bool { return len(v.results.hits) > 0 })
+		return drawn
+	}
+	return []figure{
+		{"our_part_of_a_switch", ours, 30 * time.Millisecond},
+		{"search_for_a_rare_word", search(workspacetest.RareWord), 100 * time.Millisecond},
+		{"search_for_a_common_word", search(workspacetest.CommonWord), 100 * time.Millisecond},
+	}
 }
 
 // benchmarkInput types and scrolls while five agents report ten steps a second each.
-func benchmarkInput(b *testing.B, w *realWindow) {
+func benchmarkInput(b *testing.B, w *realWindow) (figures []figure) {
 	relay := relaytest.Start(b)
 	ana, ben := relay.Join("Ana"), relay.Join("Ben")
 	channel := ana.CreateChannel("general", ben)
@@ -140,10 +174,12 @@ func benchmarkInput(b *testing.B, w *realWindow) {
 		})
 	}
 	fyne.DoAndWait(func() {
-		reportTarget(b, "key", keys, 99, 8*time.Millisecond)
-		reportTarget(b, "scroll", steps, 99, 8*time.Millisecond)
-		reportTarget(b, "update", updates, 99, 8*time.Millisecond)
+		const limit = 8 * time.Millisecond
+		figures = []figure{
+			{"key_press_p99", percentile(keys, 99), limit}, {"scroll_step_p99", percentile(steps, 99), limit}, {"agent_step_p99", percentile(updates, 99), limit},
+		}
 	})
+	return figures
 }
 
 // stream has an agent work on a mention until the benchmark ends.

@@ -4,7 +4,9 @@ package document
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -45,6 +47,7 @@ const (
 	reading mode = iota
 	writing
 	previewing
+	saving   // nothing can be typed, as that would be based on a revision that is being replaced
 	browsing // the history
 )
 
@@ -195,7 +198,7 @@ func (p *Panel) typeset(same bool, build func() *markdown.Document) {
 
 // draw builds the panel for its mode. If it only follows another's change, the view stays where it is.
 func (p *Panel) draw(follows bool) {
-	if follows && (p.mode == writing || p.mode == previewing) {
+	if follows && p.mode != reading && p.mode != browsing {
 		return
 	}
 	p.tools.Objects, p.bar.Objects, p.body.Objects = nil, nil, []fyne.CanvasObject{p.reader.List}
@@ -204,6 +207,9 @@ func (p *Panel) draw(follows bool) {
 		p.drawReading(follows)
 	case browsing:
 		p.drawHistory(follows)
+	case saving:
+		text := p.edit.Text
+		p.typeset(false, func() *markdown.Document { return markdown.Parse(text, nil) })
 	default:
 		p.drawEdit()
 	}
@@ -260,11 +266,13 @@ func (p *Panel) drawHistory(follows bool) {
 	p.typeset(follows, func() *markdown.Document {
 		const header = len("--- \n+++ \n")
 		if diff := udiff.Unified("", "", before.Text+when(before.Text != "", "\n"), picked.Text+"\n"); diff != "" {
-			return markdown.Diff(diff[header:])
+			return markdown.Diff(strings.TrimPrefix(hunkHeader.ReplaceAllString(diff[header:], " …"), " …\n"))
 		}
 		return markdown.Plain(same)
 	})
 }
+
+var hunkHeader = regexp.MustCompile(`(?m)^@@.*$`)
 
 func when(holds bool, text string) string {
 	if holds {

@@ -61,6 +61,7 @@ func (p *Panel) discard() {
 
 func (p *Panel) save() {
 	edit := p.edit
+	p.show(saving)
 	p.desk.Flush(func() {
 		if edit.Channel == p.channel {
 			p.publish(edit, "")
@@ -76,17 +77,21 @@ func (p *Panel) publish(edit workspace.CanvasEdit, success string) {
 	if success != "" {
 		p.job.Retry = nil
 	}
-	p.job.Run(lang.L("Saving…"), func(ctx context.Context) (err error) {
-		clashed, err = ws.SaveCanvas(ctx, edit, func(mine, theirs string, they workspace.Person) string {
+	var failure error
+	p.job.Run(lang.L("Saving…"), func(ctx context.Context) error {
+		clashed, failure = ws.SaveCanvas(ctx, edit, func(mine, theirs string, they workspace.Person) string {
 			return "\n---\n" + fmt.Sprintf(version, they.Name) + "\n" + theirs + "\n" + fmt.Sprintf(version, me) + "\n" + mine + "\n---\n"
 		})
-		return err
+		return nil
 	}, func() {
-		if p.mode == writing && p.edit != edit { // more was typed meanwhile, which the next save merges
-			p.desk.KeepDraft(p.edit.Place(), p.edit.Text)
-		} else {
-			p.show(reading)
+		if failure != nil {
+			if p.job.Fail(failure); p.mode == saving {
+				p.show(writing)
+			}
+			return
 		}
+		p.loaded = false // so that it is not edited before the new revision has been read
+		p.show(reading)
 		p.Refresh()
 		dismiss := p.job.Reset
 		switch {

@@ -66,12 +66,6 @@ func (b *builder) inline(node ast.Node, f format) {
 			address = "mailto:" + address
 		}
 		b.write(string(n.Label(b.source)), f.linked(address))
-	case *east.TaskCheckBox:
-		if n.IsChecked {
-			b.write("☑ ", f)
-		} else {
-			b.write("☐ ", f)
-		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,7 +47,7 @@ func (d *Document) Excerpt(match func(word string) bool) *Document {
 	const lead, most = 12, 110 // words and the gaps between them
 	var words []string
 	first := -1
-	for rest, state := strings.Join(strings.Fields(d.text), " "), -1; rest != "" && (first < 0 || len(words) < first+most); {
+	for rest, state := strings.Join(strings.Fields(lineBreaks.ReplaceAllString(strings.TrimSpace(d.text), " · ")), " "), -1; rest != "" && (first < 0 || len(words) < first+most); {
 		var word string
 		if word, rest, state = uniseg.FirstWordInString(rest, state); first < 0 && match(word) {
 			first = len(words)
@@ -192,6 +193,11 @@ func (b *builder) list(list *ast.List) {
 			marker = strconv.Itoa(number) + ". "
 			number++
 		}
+		if first := item.FirstChild(); first != nil {
+			if task, ok := first.FirstChild().(*east.TaskCheckBox); ok {
+				marker = map[bool]string{false: "☐ ", true: "✓ "}[task.IsChecked]
+			}
+		}
 		b.tight = list.IsTight && (nested || item != list.FirstChild())
 		b.newLine()
 		b.write(strings.Repeat("  ", len(b.within)), format{})
@@ -228,3 +234,5 @@ func (b *builder) table(n *east.Table) {
 	}
 	b.end()
 }
+
+var lineBreaks = regexp.MustCompile(`\n[\s•]*`)

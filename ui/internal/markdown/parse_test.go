@@ -46,7 +46,7 @@ func TestParse(t *testing.T) {
 		"@ana, @Ana Li_m @Anabel @Ben x@Ana":    "{@|@Ana}, {@|@Ana Li_m} @Anabel @Ben x@Ana",
 		"nostr:npub1scout! nostr:npub1other":    "{@|@Scout}! nostr:npub1other",
 		"`@Ana`":                                "{c|@Ana}",
-		"- a\n  - b\n- [x] c\n\n9. d\n10. e":    "• a\n  • b\n• ☑ c\n9. d\n10. e",
+		"- a\n  - b\n- [x] c\n\n9. d\n10. e":    "• a\n  • b\n✓ c\n9. d\n10. e",
 		"> quoted\n>> twice":                    "quoted\ntwice",
 		"| a | b |\n|---|--:|\n| 1 | `x\\|y` |": "{b|a}\t{b|b}\n1\t{c|x|y}",
 		"```\n\tkeep  *this*\n\n```":            "{c|\tkeep  *this*\n}",

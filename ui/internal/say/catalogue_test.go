@@ -24,7 +24,7 @@ import (
 var (
 	speakers = []string{"ui", "core", "app/internal/host", "app/internal/native"}
 	silent   = regexp.MustCompile(`_test\.go$|test/|core/agents/headless\.go`)
-	sentence = regexp.MustCompile(`^[A-Z%].*[a-z%”)]\.$`)
+	sentence = regexp.MustCompile(`^[A-Z%“].*[a-z0-9%”):]\.$`)
 )
 
 // spoken returns each text that the source translates, and each sentence of a fault.

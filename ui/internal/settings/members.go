@@ -155,7 +155,11 @@ func (v *view) invites() []fyne.CanvasObject {
 			if i.MaxUses != nil {
 				used = say.Text("Used %d of %d times", i.Uses, *i.MaxUses)
 			}
-			rows = append(rows, line(widgets.NewIcon(look.IconLink, look.Dim), say.Text("Made by %s", ws.Person(i.CreatedBy).Name),
+			maker := say.Text("Made by %s", ws.Person(i.CreatedBy).Name)
+			if i.CreatedBy == ws.Community().PubKey {
+				maker = lang.L("Made on the community's server")
+			}
+			rows = append(rows, line(widgets.NewIcon(look.IconLink, look.Dim), maker,
 				used+" · "+say.Text("until %s", say.Moment(time.Unix(i.ExpiresAt, 0), time.Now())),
 				small(lang.L("Revoke"), func() {
 					v.do(lang.L("That link no longer works."), func(ctx context.Context) error { return ws.RevokeInvite(ctx, i.ID) })

@@ -53,3 +53,20 @@ func TestOffsetAtFindsTheNearestBoundary(t *testing.T) {
 		}
 	}
 }
+
+func TestStretchesAreInTheOrderSeen(t *testing.T) {
+	for line, want := range map[string][]string{
+		"plain":           {"plain"},
+		"say שלום now":    {"say ", "שלום", " now"},
+		"אחת Ben שתיים":   {" שתיים", "Ben", "אחת "},
+		"in אחת 12 שתיים": {"in ", " שתיים", "12", "אחת "},
+	} {
+		var got []string
+		for _, s := range Stretches(line) {
+			got = append(got, line[s.Start:s.End])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q is seen as %q, want %q", line, got, want)
+		}
+	}
+}

@@ -20,7 +20,7 @@ import (
 	"buzz/ui/internal/widgets"
 )
 
-const patience = 6 * time.Second
+const patience = 30 * time.Second
 
 // A Window is the one window of a test app.
 type Window struct {

@@ -101,6 +101,9 @@ func (b *Button) restyle() {
 		}
 	}
 	if b.label.Text == "" {
+		if b.kind == Outline { // as tall as one with a text
+			vertical += 2
+		}
 		horizontal = vertical
 	}
 	b.label.Style, b.label.Hidden = style, b.label.Text == ""

@@ -21,7 +21,7 @@ type Tools interface {
 
 // Search holds the arguments of search_messages.
 type Search struct {
-	Query   string `json:"query" jsonschema:"A few distinctive words. A message must contain all of them. Optional filters: from:NAME before:2026-06-12 after:yesterday has:file|image|link|code|patch|canvas."`
+	Query   string `json:"query" jsonschema:"A few distinctive words. A message must contain all of them. Optional filters: from:NAME in:CHANNEL before:2026-06-12 after:yesterday has:file|image|link|code|patch|canvas."`
 	Channel string `json:"channel,omitempty" jsonschema:"Name or id of one channel to search. Default: all."`
 	Limit   int    `json:"limit,omitempty" jsonschema:"How many messages to return. Default 20, at most 100."`
 }

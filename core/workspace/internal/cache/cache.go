@@ -32,11 +32,13 @@ type Cache struct {
 	db *database.DB
 }
 
-// Open opens or creates the cache at path, as the member me sees it.
-func Open(ctx context.Context, path string, me event.PubKey) (*Cache, error) {
+// Open opens or creates the cache at path, as the member me sees it. One that is
+// too damaged to open is replaced, once salvage has taken what HandOver would give.
+func Open(ctx context.Context, path string, me event.PubKey, salvage func(earlier *sql.Tx) error) (*Cache, error) {
 	c := &Cache{path: path, me: me, damaged: make(chan struct{}, 1)}
 	err := c.open(ctx)
 	if isDamage(err) {
+		_ = database.Peek(ctx, path, salvage) // those tables may have gone, or be damaged too
 		err = c.Reset(ctx)
 	}
 	return c, err

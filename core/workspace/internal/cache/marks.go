@@ -154,6 +154,15 @@ func (c *Cache) Hear(ctx context.Context, tx *sql.Tx, marks map[string]int64) (c
 	return changed, w.err
 }
 
+// ExpectLate has encrypted messages count as unread whatever their date, once the
+// history of a stream that brings them is complete. One written offline keeps its date.
+func (c *Cache) ExpectLate(ctx context.Context, tx *sql.Tx, stream event.ChannelID) error {
+	_, err := tx.ExecContext(ctx, `
+		UPDATE marks SET floor = min(floor, (SELECT since FROM community))
+		WHERE context GLOB 'sealed-*' AND (SELECT complete FROM streams WHERE channel = ?)`, stream)
+	return err
+}
+
 // Unshared returns the latest marks, in Unix time by context, if the relay
 // lacks some that this device made. Give version to Shared once it has them.
 func (c *Cache) Unshared(ctx context.Context, limit int) (marks map[string]int64, version int64, err error) {

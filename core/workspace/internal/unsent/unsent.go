@@ -92,32 +92,36 @@ func (s Store) Rethread(ctx context.Context, tx *sql.Tx, from, to event.ID) erro
 	return err
 }
 
-// An Attachment is a file that has been uploaded for a draft.
+// An Attachment is a file of a draft. Until File has a URL, it is at Path or in Data.
 type Attachment struct {
 	ID      string
 	Channel event.ChannelID
 	Root    event.ID
 	File    event.File
+	Path    string
+	Data    []byte
 }
 
 // Attachments returns all attachments, oldest first.
 func (s Store) Attachments(ctx context.Context) ([]Attachment, error) {
-	const query = `SELECT id, channel, root, name, file FROM attachments ORDER BY position`
+	const query = `SELECT id, channel, root, name, file, path, data FROM attachments ORDER BY position`
 	return database.Select(ctx, s.Reader, query, nil, func(rows *sql.Rows, a *Attachment) error {
 		var raw []byte
-		if err := rows.Scan(&a.ID, &a.Channel, &a.Root, &a.File.Name, &raw); err != nil {
+		if err := rows.Scan(&a.ID, &a.Channel, &a.Root, &a.File.Name, &raw, &a.Path, &a.Data); err != nil {
 			return err
 		}
 		return json.Unmarshal(raw, &a.File)
 	})
 }
 
-// Attach keeps an attachment.
+// Attach keeps an attachment, or its new state.
 func (s Store) Attach(ctx context.Context, tx *sql.Tx, a Attachment) error {
 	raw, err := json.Marshal(a.File)
 	if err == nil {
-		_, err = tx.ExecContext(ctx, `INSERT INTO attachments (id, channel, root, name, file) VALUES (?, ?, ?, ?, ?)`,
-			a.ID, a.Channel, a.Root, a.File.Name, string(raw))
+		_, err = tx.ExecContext(ctx, `
+			INSERT INTO attachments (id, channel, root, name, file, path, data) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+			ON CONFLICT (id) DO UPDATE SET name = ?4, file = ?5, path = ?6, data = ?7`,
+			a.ID, a.Channel, a.Root, a.File.Name, string(raw), a.Path, a.Data)
 	}
 	return err
 }

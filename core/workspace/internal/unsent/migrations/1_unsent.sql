@@ -14,14 +14,16 @@ CREATE TABLE drafts (
     PRIMARY KEY (channel, root)
 );
 
--- Files that have been uploaded for a draft.
+-- The files of drafts.
 CREATE TABLE attachments (
     position INTEGER PRIMARY KEY AUTOINCREMENT,
     id       TEXT NOT NULL UNIQUE,
     channel  TEXT NOT NULL,
     root     TEXT NOT NULL,
     name     TEXT NOT NULL,
-    file     TEXT NOT NULL -- the relay's answer
+    file     TEXT NOT NULL, -- the relay's answer; it has no URL until then
+    path     TEXT NOT NULL, -- of what is still to be uploaded,
+    data     BLOB           -- or that itself
 );
 
 -- Messages to be sent later.
