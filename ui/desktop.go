@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2/driver"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/lang"
+	"fyne.io/systray"
 	scale "golang.org/x/image/draw"
 
 	"buzz/core/fault"
@@ -128,7 +129,7 @@ type tray struct {
 func (w *window) useTray(app desktop.App) {
 	w.tray = &tray{app: app}
 	w.showTray(0)
-	app.SetSystemTrayWindow(w.frame)
+	systray.SetOnTapped(func() { w.do(w.raise) }) // SetSystemTrayWindow would show it from the tray's goroutine
 	w.frame.SetCloseIntercept(func() {
 		w.frame.Hide()
 		w.setActive(false)

@@ -92,10 +92,10 @@ func wordsOf(ws *workspace.Workspace, a workspace.Alert) (title, body string) {
 		mentions = append(mentions, markdown.Mention{Name: who.Name, Npub: who.Key.Npub()})
 	}
 	body = m.Text
-	switch c, _ := ws.Channel(m.Channel); {
-	case a.Reason == workspace.ForApproval:
+	switch c, _ := ws.Channel(m.Channel); a.Reason {
+	case workspace.ForApproval:
 		title = say.Text("%s needs your approval", m.Author.Name)
-	case a.Reason == workspace.ForReminder:
+	case workspace.ForReminder:
 		title = lang.L("Reminder")
 	default:
 		if title = m.Author.Name; c.Type != event.DM {

@@ -106,13 +106,12 @@ func TestTwoMembersWorkTogether(t *testing.T) {
 
 	t.Log("They write in private")
 	ana.press("ctrl+shift+k")
-	ana.see("Who can read it")
-	ana.write("Ben\n")
-	ana.click("Only the people in it")
-	ana.click("Start")
+	ana.click("Encrypted")
+	ana.click("Type a name")
+	ana.write("Ben\n\n")
 	ana.see("Not even the community's host")
 	ana.write("The cake is a surprise\n")
-	ben.see("Direct messages Ana")
+	ben.see("can't show notifications") // which is said at the first one
 	ben.press("alt+shift+Down")
 	ben.see("The cake is a surprise")
 

@@ -276,3 +276,27 @@ func TestNewInviteLeadsToACommunityThatHasMoved(t *testing.T) {
 		t.Errorf("communities = %v", got)
 	}
 }
+
+func TestSigningOutKeepsTheAccount(t *testing.T) {
+	ana, ben := newComputer(t), newComputer(t)
+	acme := ana.create()
+	invite, err := acme.Invite(t.Context(), false)
+	check(t, err)
+	guest, err := ben.Join(t.Context(), invite.Link(), "Ben")
+	check(t, err)
+	say(t, guest, "back soon")
+	shows(t, acme, "Ben: back soon")
+	was := guest.Workspace.Me().Key
+	if err := acme.Forget(); !errors.Is(err, fault.ErrConflict) {
+		t.Errorf("forgetting a hosted community gave %v", err)
+	}
+	check(t, errors.Join(guest.Forget(), ben.launch()))
+	if left, _ := filepath.Glob(filepath.Join(ben.dir, "communities", "*")); len(left)+len(ben.Communities()) > 0 {
+		t.Errorf("%v is left", left)
+	}
+	guest, err = ben.Join(t.Context(), invite.Link(), "Ben")
+	check(t, err)
+	if shows(t, guest, "Ben: back soon"); guest.Workspace.Me().Key != was {
+		t.Error("Ben came back as someone else")
+	}
+}

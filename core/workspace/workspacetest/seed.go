@@ -15,8 +15,11 @@ import (
 	"buzz/core/workspace/internal/cache"
 )
 
-// RareWord is in one seeded message, and CommonWord in one of every seven.
-const RareWord, CommonWord = "zeppelin", "checkout"
+// Words to search a seeded history for.
+const (
+	RareWord   = "zeppelin" // in one message
+	CommonWord = "checkout" // in one of every seven
+)
 
 var texts = []string{
 	"The build is green again.",

@@ -43,8 +43,7 @@ func (b Backup) Show(c fyne.Canvas, runner *task.Runner) {
 	}
 	heading := lang.L("This file is a backup of a Buzz account. To use it, open Buzz and choose “I already have an account”.")
 	var content, secret string
-	var dialog *widgets.Dialog
-	dialog = ask.Question{
+	dialog := ask.Question{
 		Title: lang.L("Back up your account"), Text: text, Action: lang.L("Save the backup…"), Cancel: lang.L("Not now"), OnDeclined: b.OnDeclined,
 		Body:   []fyne.CanvasObject{widgets.Labelled(lang.L("Choose a password"), password), widgets.Labelled(lang.L("Type it again"), again)},
 		Fields: []*widgets.Field{password, again},

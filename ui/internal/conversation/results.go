@@ -94,9 +94,6 @@ func (r *results) run(typed string) {
 	q, malformed := search.Parse(typed, time.Now())
 	r.query, r.fault = q, malformed
 	r.fetch = func(ctx context.Context, have listing, more bool) (listing, error) {
-		if malformed != nil {
-			return listing{}, nil
-		}
 		if !more {
 			have = listing{}
 		}
@@ -107,6 +104,9 @@ func (r *results) run(typed string) {
 			hits = append(hits, hit{Item: workspace.Item{Message: m}, doc: markdown.Parse(withNames(m), nil).Excerpt(matcher(q))})
 		}
 		return listing{hits: hits, bookmark: page.Next, more: page.Next != workspace.Bookmark{}}, err
+	}
+	if malformed != nil {
+		r.fetch = func(context.Context, listing, bool) (listing, error) { return listing{}, nil }
 	}
 	r.drawFilters()
 	r.start()
