@@ -10,6 +10,7 @@ import (
 	"image/draw"
 	"image/png"
 	"reflect"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver"
@@ -102,7 +103,15 @@ func newFrame(app fyne.App) (_ fyne.Window, err error) {
 
 // showFrame shows the window. Fyne only logs a failure to.
 func showFrame(frame fyne.Window) (err error) {
+	// Reading the fonts takes as long as starting OpenGL, and the first page has no text that would need them.
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for _, style := range []fyne.TextStyle{{}, {Bold: true}} {
+			fyne.MeasureText("a", look.SizeSmall, style)
+		}
+	})
 	frame.Show()
+	reading.Wait()
 	if native, ok := frame.(driver.NativeWindow); ok {
 		native.RunNative(func(handle any) {
 			if reflect.ValueOf(handle).IsZero() {

@@ -83,6 +83,9 @@ func TestFilesAreAttachedRefusedAndSaved(t *testing.T) {
 		w.Click(name)
 		w.Click("Open")
 	}
+	w.Click("Attach a file")
+	w.See("Choose a file")
+	w.Press(fyne.KeyEscape)
 	attach("broken.png")
 	w.See("Not uploaded", "broken.png:")
 	w.Click("Remove this file")

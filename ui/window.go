@@ -62,10 +62,10 @@ func newWindow(ctx context.Context, frame fyne.Window, cfg Config, do func(func(
 		ctx: ctx, frame: frame, cfg: cfg, do: do, runner: task.NewRunner(ctx, do),
 		watching: map[event.PubKey]*watch{}, zoom: usualZoom, scale: startingScale(), presence: event.Online, stopIdling: func() {},
 	}
+	w.applyPreferences()
 	w.bindKeys()
 	frame.SetIcon(look.AppIcon)
 	frame.SetOnDropped(w.dropped)
-	w.applyPreferences()
 	w.open()
 	return w
 }

@@ -12,7 +12,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
@@ -95,6 +97,7 @@ func run(ctx context.Context, dir, link string) (err error) {
 				log.Error("cannot open the data folder", "error", err)
 				return nil, err
 			}
+			time.AfterFunc(2*time.Second, keepHeapSmall)
 			stopAnswering, err := native.Answer(dir, raise)
 			if err != nil {
 				log.Warn("a second launch will not raise this window", "error", err)
@@ -109,6 +112,13 @@ func run(ctx context.Context, dir, link string) (err error) {
 		_ = desktop.Notify(what, next, func() {}) // the error is printed too
 	}
 	return err
+}
+
+// keepHeapSmall has garbage collected early, once the launch is over. Most of the heap is fonts, which are quick to mark.
+func keepHeapSmall() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
 }
 
 // retryInSoftware starts the program afresh with Mesa's software OpenGL, and returns only if it can't.

@@ -7,14 +7,18 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/lang"
 	"fyne.io/fyne/v2/storage"
+
+	"buzz/ui/internal/look"
+	"buzz/ui/internal/widgets"
 )
 
 func window() fyne.Window { return fyne.CurrentApp().Driver().AllWindows()[0] }
 
 // Open asks for a file. Unless the user cancels, done gets its path or an error.
 func Open(done func(path string, err error)) {
-	show(dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
+	show(lang.L("Choose a file"), dialog.NewFileOpen(func(file fyne.URIReadCloser, err error) {
 		if file != nil {
 			done(filepath.FromSlash(file.URI().Path()), errors.Join(err, file.Close()))
 		} else if err != nil {
@@ -33,15 +37,30 @@ func Save(name string, done func(path string, err error)) {
 		}
 	}, window())
 	d.SetFileName(name)
-	show(d)
+	show(lang.L("Save as"), d)
 }
 
-func show(d *dialog.FileDialog) {
+// show gives Fyne's dialog what the others have: a dimmed window behind it, and Esc.
+func show(title string, d *dialog.FileDialog) {
 	home, _ := os.UserHomeDir() // without one, the dialog starts where it likes
 	if downloads, err := storage.ListerForURI(storage.NewFileURI(filepath.Join(home, "Downloads"))); err == nil {
 		d.SetLocation(downloads)
 	}
+	c, scrim := window().Canvas(), widgets.NewFill(look.Scrim, nil)
+	typedKey := c.OnTypedKey()
+	scrim.Resize(c.Size())
+	c.Overlays().Add(scrim)
+	c.SetOnTypedKey(func(key *fyne.KeyEvent) {
+		if key.Name == fyne.KeyEscape {
+			d.Hide()
+		}
+	})
+	d.SetOnClosed(func() {
+		c.Overlays().Remove(scrim)
+		c.SetOnTypedKey(typedKey)
+	})
+	d.SetTitleText(title)
 	d.SetView(dialog.ListView)
 	d.Show()
-	d.Resize(fyne.NewSize(820, 560).Min(window().Canvas().Size()))
+	d.Resize(fyne.NewSize(820, 560).Min(c.Size()))
 }

@@ -2,7 +2,6 @@ package conversation
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2/lang"
@@ -43,11 +42,7 @@ func (p *pane) mentionable() []composer.Person {
 	}
 	ws := p.view.ws
 	me := ws.Me().Key
-	members := ws.Members(p.place.Channel)
-	if i := slices.IndexFunc(members, func(m workspace.Person) bool { return m.Key == me }); i >= 0 {
-		members = slices.Concat(members[:i], members[i+1:], members[i:i+1]) // one seldom means oneself
-	}
-	for _, m := range namesakes(members) {
+	for _, m := range namesakes(ws.Members(p.place.Channel)) {
 		offer := composer.Person{Key: string(m.Key), Name: m.alias, Agent: m.Agent}
 		switch {
 		case m.Key == me:
