@@ -30,11 +30,17 @@ func (c Change) Affects(channel event.ChannelID) bool {
 }
 
 // Watch calls fn after each change, on any goroutine, until stop is called.
-// fn must not block. A call that has begun may end after stop returns.
+// fn must not block. A call that has begun may end after stop returns. It is
+// first given the alerts that came while nobody watched.
 func (w *Workspace) Watch(fn func(Change)) (stop func()) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.watchers[&fn] = true
+	unheard := w.unheard
+	w.unheard = nil
+	w.mu.Unlock()
+	if len(unheard) > 0 {
+		fn(Change{Alerts: unheard})
+	}
 	return func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -46,9 +52,13 @@ func (w *Workspace) notify(c Change) {
 	if len(c.Messages) == 0 && !c.Directory && !c.Unread && !c.Status && !c.Personal && !c.Drafts && !c.Presence && len(c.Alerts) == 0 {
 		return
 	}
-	w.mu.RLock()
+	const maxUnheard = 1000
+	w.mu.Lock()
 	watchers := slices.Collect(maps.Keys(w.watchers))
-	w.mu.RUnlock()
+	if len(watchers) == 0 {
+		w.unheard = append(w.unheard, c.Alerts[:min(len(c.Alerts), maxUnheard-len(w.unheard))]...)
+	}
+	w.mu.Unlock()
 	for _, fn := range watchers {
 		(*fn)(c)
 	}

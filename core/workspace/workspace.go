@@ -74,6 +74,7 @@ type Workspace struct {
 	attendance  attendance
 	requests    []JoinRequest
 	watchers    map[*func(Change)]bool
+	unheard     []Alert // for the next watcher
 }
 
 // A signal wakes a goroutine once, for any number of calls.

@@ -21,7 +21,10 @@ import (
 func serve(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	out, err := cmd.StdoutPipe()
-	if cmd.Stderr = cmd.Stdout; err == nil {
+	if cmd.Args[0] == "xclip" { // the others say that they are ready on stdout, and may grumble on stderr
+		cmd.Stderr = cmd.Stdout
+	}
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
