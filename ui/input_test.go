@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -39,7 +40,7 @@ func TestHostileMessagesStayText(t *testing.T) {
 	}))
 	defer site.Close()
 	o := newOrchard(t)
-	o.ana.Publish(event.Profile{DisplayName: `$(reboot) {{.}} %s`, Picture: site.URL + "/face.png"}.Event())
+	o.ana.Publish(event.Profile{DisplayName: `$(reboot) {{.}} %s`, Picture: site.URL + "/face.png"}.Event().At(time.Now().Add(time.Minute)))
 	w, _ := newComputer(t).signIn(o.ben, nil).launch("")
 	o.ana.Say(o.general, "Hello")
 	w.See(`$(reboot) {{.}} %s`)
