@@ -142,6 +142,7 @@ func TestRefusedMessageIsRetriedEditedOrDiscarded(t *testing.T) {
 	r.See("second try Not sent.")
 	r.Click("Edit")
 	r.Gone("Not sent.")
+	r.Wait("the text to come back", func() bool { return r.view.channel.composer.Text() == "second try" })
 	r.Type(", quietly\n")
 	r.See("second try, quietly Not sent.")
 	r.relay.Owner.Publish(event.Restriction{Kind: kind.LiftTimeOut, Person: r.ana.PubKey}.Event())
